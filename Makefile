@@ -1,0 +1,52 @@
+# `make test` installs all that it needs. CONTRIBUTING.md describes the targets.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+export ZIG_GLOBAL_CACHE_DIR ?= $(CURDIR)/.cache/zig
+
+.PHONY: doctor install test quick exhaustive lint lab benchmark clean
+
+doctor: install
+	$(BIN)/bringup doctor local
+
+install: $(VENV)/installed
+
+test: lint lab
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not exhaustive"
+
+quick: $(VENV)/test-tools
+	$(BIN)/pytest -q -n 2 -m "not lab and not exhaustive"
+
+exhaustive: lab
+	$(BIN)/pytest -n 2 --dist loadgroup -m exhaustive
+
+lint: lab
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	shellcheck .ci/run $$(find bringup tests -name '*.sh')
+
+lab: $(VENV)/test-tools
+	sh tests/lab/install.sh
+	$(BIN)/python -m tests.lab.downloads
+
+benchmark: lab
+	$(BIN)/pip install -q ansible-core
+	$(BIN)/python -m tests.benchmarks.one_board
+
+clean:
+	rm -rf $(VENV) .cache bringup/probe/bin dist
+
+# Debian and Ubuntu ship Python without its venv package.
+$(BIN)/pip:
+	$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh tests/lab/install.sh python3-venv
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml hatch_build.py $(wildcard bringup/probe/src/*) | $(BIN)/pip
+	@echo "Installing into $(VENV). The first build of the probe takes about two minutes."
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/test-tools: $(VENV)/installed
+	$(BIN)/pip install -q -e '.[test]'
+	touch $@

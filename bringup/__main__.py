@@ -1,0 +1,3 @@
+from bringup.cli.main import main
+
+main()

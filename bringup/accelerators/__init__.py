@@ -1,0 +1,38 @@
+"""The NPU families. Each has a subpackage with its checks, and a C file in the probe."""
+
+import importlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, cast
+
+if TYPE_CHECKING:
+    from bringup.diagnosis.check import Check
+
+
+class FamilyChecks(Protocol):
+    def for_board(self) -> "list[Check]":
+        """The whole chain, for a board whose profile has this NPU."""
+
+    def for_runtime(self) -> "list[Check]":
+        """From the library on, for a runtime that the user names on any other machine."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """What the collector must look for before it knows the board."""
+
+    name: str
+    device_patterns: tuple[str, ...]
+    library_name: str
+    library_folders: tuple[str, ...]
+
+    def load_checks(self) -> FamilyChecks:
+        return cast(FamilyChecks, importlib.import_module(f"{__name__}.{self.name}.chain"))
+
+
+CVITEK = Family(
+    "cvitek",
+    device_patterns=("/dev/cvi-tpu0", "/dev/ion"),
+    library_name="libcviruntime.so",
+    library_folders=("/mnt/system/lib", "/mnt/system/usr/lib", "/mnt/system/usr/lib/3rd"),
+)
+FAMILIES = {family.name: family for family in (CVITEK,)}

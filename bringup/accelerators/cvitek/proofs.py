@@ -1,0 +1,206 @@
+"""The checks that load the runtime, allocate, and compute on the TPU."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import replace
+
+from bringup.accelerators import CVITEK
+from bringup.accelerators.cvitek.carveout import LEAST_USEFUL_BYTES
+from bringup.accelerators.cvitek.driver import TPU_DEVICE, closed_to_login
+from bringup.accelerators.cvitek.shapes import choose_tpu_shape
+from bringup.accelerators.runtime import choose_library, copies, library_suits_board
+from bringup.diagnosis.check import Board
+from bringup.diagnosis.findings import Finding, Status
+from bringup.errors import NoEvidenceError
+from bringup.facts.drivers import count_interrupts
+from bringup.facts.fact import if_present, need
+from bringup.gemm.judge import GemmJob, judge_gemm
+from bringup.probe.builds import build_for_library
+from bringup.probe.outcome import Outcome
+from bringup.units import GIB, MIB, format_size
+
+_INTERRUPT = "cvi-tpu-tdma"
+_SIMULATOR_LIBRARY = "libcvicmodel.so"
+_ON_SIMULATOR = "The runtime is Sophgo's simulator, which does not use the TPU or ION"
+_INSTALL = "Install the TPU SDK's libraries in /mnt/system/lib, or name them with --runtime-dir."
+_GEMM_FIX = (
+    "Power-cycle the board and try again. If it persists, remove any TPU overclock and install "
+    "the runtime and the driver from one SDK release."
+)
+_SLOWEST_BYTES_PER_S = 10 * MIB
+
+
+def library_is_installed(board: Board) -> Finding:
+    return library_suits_board(board, CVITEK, _INSTALL)
+
+
+def versions_agree(board: Board) -> Finding:
+    library = choose_library(board, CVITEK)
+    every_copy = copies(board, CVITEK)
+    evidence = [str(copy) for copy in every_copy]
+    if not library.version:
+        return Finding(Status.UNKNOWN, f"{library.path} carries no version string", evidence)
+    rivals = {
+        c.version
+        for c in every_copy
+        if (c.architecture, c.libc) == (library.architecture, library.libc)
+    }
+    if len(rivals - {None}) > 1 and not board.request.runtime_dir:
+        return Finding(
+            Status.WARN,
+            "Several versions of the runtime are installed, and a program may load an untested one",
+            evidence,
+            "Remove the stale copies, or test each with --runtime-dir.",
+        )
+    simulated = " (the simulator)" if _SIMULATOR_LIBRARY in library.needs else ""
+    return Finding(Status.PASS, f"The runtime is version {library.version}{simulated}", evidence)
+
+
+def library_loads(board: Board) -> Finding:
+    outcome = _load(board)
+    if not outcome.failure:
+        return Finding(Status.PASS, "The runtime loads", outcome.notes)
+    if outcome.stage == "dlopen" and "Permission denied" in outcome.failure:
+        fix = "Make the runtime's folder and files readable by everyone."
+    elif "SIGILL" in outcome.failure:
+        fix = (
+            "Install a build of the runtime for this CPU: the RISC-V ones need T-Head's extensions."
+        )
+    else:
+        fix = "Install libcviruntime.so, libcvikernel.so and what they need from one SDK release."
+    return Finding(
+        Status.FAIL, f"The runtime does not load: {outcome.failure}", outcome.messages, fix
+    )
+
+
+def ion_allocates(board: Board) -> Finding:
+    if _is_simulated(board):
+        return Finding(Status.SKIP, _ON_SIMULATOR)
+    return _allocate(board, "ion", "ION", find_largest=board.request.find_largest_block)
+
+
+def runtime_allocates(board: Board) -> Finding:
+    simulated = _is_simulated(board)
+    # On a real board ION has measured this already, without an abort for each refusal.
+    find_largest = board.request.find_largest_block and simulated
+    return _allocate(board, "cvitek", "The simulator" if simulated else "The runtime", find_largest)
+
+
+def tpu_computes(board: Board) -> Finding:
+    _require_idle(board)
+    simulated = _is_simulated(board)
+    unit = "The simulated TPU" if simulated else "The TPU"
+    job = GemmJob("cvitek", unit, choose_tpu_shape(board, simulated), 0, simulated)
+    outcome = _run(board, "cvitek-gemm", job.arguments, job.slowest_honest_s)
+    if outcome.stage == "chip":
+        raise NoEvidenceError(f"bringup cannot program this TPU: {outcome.last('error')}")
+    board.outcomes["cvitek-gemm"] = outcome
+    return judge_gemm(job, outcome, _GEMM_FIX)
+
+
+def tpu_raised_interrupts(board: Board) -> Finding:
+    """The driver ends each job on this interrupt (sophgo/osdrv, cv181x/tpu_platform.c)."""
+    if _is_simulated(board):
+        return Finding(Status.SKIP, _ON_SIMULATOR)
+    if (outcome := board.outcomes.get("cvitek-gemm")) is None:
+        gemm = board.findings["npu.gemm"][0]
+        return replace(
+            gemm,
+            id="",
+            fix=None,
+            caused_by=gemm.caused_by or (gemm.id if gemm.is_root_cause else None),
+        )
+    before, after = (
+        count_interrupts("\n".join(outcome.values.get(key, ())), _INTERRUPT)
+        for key in ("interrupts_before", "interrupts_after")
+    )
+    if before is None or after is None:
+        summary = (
+            f"/proc/interrupts has no {_INTERRUPT}, so nothing shows that the TPU did the work"
+        )
+        return Finding(Status.UNKNOWN, summary)
+    jobs = len(outcome.values["elapsed_ns"])
+    evidence = [f"{_INTERRUPT} went from {before} to {after} over {jobs} jobs"]
+    if after - before < jobs:
+        summary = (
+            "The result is right, but the TPU did not compute it: its interrupts did not follow"
+        )
+        return Finding(Status.FAIL, summary, evidence, "Install the vendor's own libcviruntime.so.")
+    return Finding(Status.PASS, "The TPU's interrupts show that it did the work", evidence)
+
+
+def _run(
+    board: Board, test: str, arguments: Mapping[str, str | int], slowest_honest_s: float = 0
+) -> Outcome:
+    library = choose_library(board, CVITEK)
+    build = build_for_library(need(board.facts.userland), library)
+    assert board.prober and build
+    return board.prober.run(
+        build,
+        test,
+        {"library": library.path, **arguments},
+        slowest_honest_s=slowest_honest_s,
+        as_root=bool(closed_to_login(board)),
+        # Images set this in /etc/profile, which a command over SSH never reads.
+        library_path=[posixpath.dirname(library.path), *CVITEK.library_folders],
+        count_interrupts=test == "cvitek-gemm",
+    )
+
+
+def _load(board: Board) -> Outcome:
+    if "cvitek-load" not in board.outcomes:
+        board.outcomes["cvitek-load"] = _run(board, "cvitek-load", {})
+    return board.outcomes["cvitek-load"]
+
+
+def _is_simulated(board: Board) -> bool:
+    return _load(board).last("simulated") == "1"
+
+
+def _require_idle(board: Board) -> None:
+    holders = [h for h in if_present(board.facts.holders) or () if h.path == TPU_DEVICE]
+    if holders and not board.request.use_busy_npu:
+        raise NoEvidenceError(
+            f"The TPU was left alone and is untested, because {holders[0]}",
+            "Stop that process, or pass --use-busy-npu.",
+        )
+
+
+def _allocate(board: Board, prefix: str, who: str, find_largest: bool) -> Finding:
+    _require_idle(board)
+    size_bytes = board.request.alloc_bytes or LEAST_USEFUL_BYTES
+    size, heap = format_size(size_bytes), if_present(board.facts.ion_heap)
+    outcome = _run(
+        board, f"{prefix}-alloc", {"size": size_bytes}, size_bytes / _SLOWEST_BYTES_PER_S
+    )
+    largest = ""
+    was_refused = outcome.stage in ("ION_IOC_ALLOC", "CVI_RT_MemAlloc") and not outcome.hung
+    if find_largest and (was_refused or not outcome.failure):
+        limit_bytes = heap.size_bytes if heap and prefix == "ion" else 4 * GIB
+        search = _run(board, f"{prefix}-largest", {"limit": limit_bytes})
+        if not search.failure:
+            largest = f"; the largest block is {format_size(search.number('largest_bytes'))}"
+    if outcome.failure:
+        if was_refused:
+            enlarge = board.command("patch-dtb", "--ion", "SIZE")
+            fix = f"Stop what else uses ION, or enlarge it: {enlarge}"
+        elif outcome.stage == "CVI_RT_Init" and _is_simulated(board):
+            fix = "The simulator needs SET_CHIP_NAME=cv181x or cv180x, and 4 GiB of address space."
+        else:
+            fix = "Check that the runtime, the TPU driver and the kernel come from one SDK release."
+        summary = f"{who} cannot allocate {size}: {outcome.failure}{largest}"
+        return Finding(Status.FAIL, summary, outcome.messages, fix)
+    address, wrong_bytes = outcome.number("physical_address"), outcome.number("wrong_bytes")
+    evidence = [
+        f"physical address {address:#x}; {wrong_bytes} of {size_bytes} bytes read back wrong"
+    ]
+    if not address:
+        summary = f"{who} gave memory with physical address 0, which the TPU cannot reach"
+        return Finding(Status.FAIL, summary, evidence, "Boot a kernel with Sophgo's ION driver.")
+    if wrong_bytes:
+        summary = f"{who} gave memory that does not keep what is written to it"
+        fix = (
+            "Check that no firmware on the small core uses the carveout's addresses, then the RAM."
+        )
+        return Finding(Status.FAIL, summary, evidence, fix)
+    return Finding(Status.PASS, f"{who} allocated {size} at {address:#x}{largest}", evidence)

@@ -1,0 +1,271 @@
+#!/bin/sh
+# Prints the state of a Linux board as plain text, for bringup to diagnose.
+# It needs only BusyBox. It writes, mounts and loads nothing. Run it as root to see everything.
+# shellcheck disable=SC2010,SC2086,SC2317
+
+device_patterns=
+library_names=
+library_folders=
+
+PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+LC_ALL=C
+export PATH LC_ALL
+ABSENT=44
+
+# A log line cannot pass for a frame, because it cannot know this token.
+{ read -r token </proc/sys/kernel/random/uuid; } 2>/dev/null || token=$$
+frame=@@${token%%-*}
+
+# section NAME CAP_IN_KIB COMMAND...: output that reaches the cap loses its status line.
+section() {
+    name=$1 cap=$2
+    shift 2
+    printf '%s begin %s\n' "$frame" "$name"
+    { ("$@") </dev/null 2>&1; printf '\n%s status %s' "$frame" $?; } 2>/dev/null |
+        head -c $((cap * 1024))
+    printf '\n%s end\n' "$frame"
+}
+
+have() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+show() {
+    [ -e "$1" ] || return $ABSENT
+    cat "$1"
+}
+
+# One "path<TAB>first line" for each readable file, with no process started.
+values() {
+    for file; do
+        value=
+        { read -r value <"$file"; } 2>/dev/null
+        [ -z "$value" ] || printf '%s\t%s\n' "$file" "$value"
+    done
+}
+
+existing() {
+    for file; do
+        [ ! -e "$file" ] || printf '%s\n' "$file"
+    done
+}
+
+encode() {
+    if have base64; then
+        echo base64 && base64
+    else
+        echo hex && od -An -v -tx1
+    fi
+}
+
+elf_header() {
+    head -c 20 "$1" | od -An -v -tx1 | tr -d ' \n'
+    echo
+}
+
+need_debugfs() {
+    if [ -d /sys/kernel/debug ] && ! cd /sys/kernel/debug 2>/dev/null; then
+        echo "only root can read /sys/kernel/debug"
+        return 1
+    fi
+    for file in /sys/kernel/debug/*; do
+        [ ! -e "$file" ] || return 0
+    done
+    echo "debugfs is not mounted"
+    return 1
+}
+
+as_login_user() {
+    if [ -n "$SUDO_USER" ] && [ "$(id -u)" = 0 ] && have sudo; then
+        sudo -n -u "$SUDO_USER" "$@"
+    else
+        "$@"
+    fi
+}
+
+identity() {
+    uname -n && uname -r && uname -m && id -u && as_login_user id
+}
+
+os_release() {
+    show /etc/os-release && return
+    show /usr/lib/os-release && return
+    have getprop || return $ABSENT
+    echo "PRETTY_NAME=Android $(getprop ro.build.version.release)"
+}
+
+userland() {
+    shell=/bin/sh
+    [ -e $shell ] || shell=/system/bin/sh
+    elf_header $shell
+    head -c 2048 $shell | tr '\000' '\n' | sed -n 's|^[^/]*\(/[a-z0-9/]*/l[di][-n][^/]*\)$|\1|p'
+    existing /lib/ld-* /lib64/ld-*
+}
+
+cpus() {
+    cd /sys/devices/system/cpu || return
+    values online present possible smt/control cpu[0-9]*/thermal_throttle/core_throttle_count
+    sed -n 's/^Cpus_allowed_list:[^0-9]*/allowed	/p' /proc/self/status
+}
+
+governors() {
+    for folder in /sys/devices/system/cpu/cpufreq/policy*; do
+        values "$folder"/scaling_governor "$folder"/scaling_m??_freq "$folder"/cpuinfo_max_freq \
+            "$folder"/scaling_cur_freq "$folder"/related_cpus
+    done
+    for folder in /sys/class/devfreq/*; do
+        values "$folder"/governor "$folder"/cur_freq "$folder"/max_freq
+    done
+}
+
+modules() {
+    cd /sys/module || return
+    values ./*/initstate ./*/version
+}
+
+drivers() {
+    cd /sys/bus/platform/drivers || return
+    existing ../../platform/drivers/* ../../pci/drivers/*
+    for file in ../../platform/drivers/*/* ../../pci/drivers/*/*; do
+        [ ! -d "$file" ] || [ "${file##*/}" = module ] || printf '%s\n' "$file"
+    done
+}
+
+deferred() {
+    need_debugfs && show /sys/kernel/debug/devices_deferred
+}
+
+devices() {
+    for node in $device_patterns; do
+        [ -e "$node" ] || continue
+        access=no
+        if as_login_user test -r "$node" && as_login_user test -w "$node"; then access=yes; fi
+        printf '%s\t%s\t%s\n' "$node" $access "$(ls -dlL "$node")"
+    done
+}
+
+holders() {
+    [ -d /proc/self/fd ] || { echo "/proc is not mounted"; return 1; }
+    nodes=$(existing $device_patterns)
+    [ -n "$nodes" ] || return 0
+    ls -l /proc/self/fd /proc/[0-9]*/fd 2>/dev/null | grep -F -e /fd: -e "$nodes" |
+        while read -r line; do
+            case $line in
+            /proc/*/fd:) process=${line%/fd:} ;;
+            *' -> /dev/'*)
+                { read -r command <"$process/comm"; } 2>/dev/null
+                printf '%s\t%s\t%s\n' "${line##* -> }" "${process#/proc/}" "$command"
+                ;;
+            esac
+        done
+}
+
+# Only root can read the blob. Anyone can read the unpacked tree, which is slower to send.
+device_tree() {
+    if head -c 1 /sys/firmware/fdt >/dev/null 2>&1; then
+        encode </sys/firmware/fdt
+    elif [ -d /sys/firmware/devicetree/base ]; then
+        cd /sys/firmware/devicetree/base && tar cf - . 2>/dev/null | encode
+    elif [ -e /sys/firmware/fdt ] || ! ls /sys/firmware >/dev/null 2>&1; then
+        echo "cannot read /sys/firmware"
+        return 1
+    else
+        return $ABSENT
+    fi
+}
+
+describe_library() {
+    printf 'path %s\nreal %s\n' "$1" "$(readlink -f "$1")"
+    head -c 1 "$1" >/dev/null 2>&1 || return 0
+    printf 'header '
+    elf_header "$1"
+    tr '\000' '\n' <"$1" | grep -a -E '^lib[-A-Za-z0-9_+]*\.so[.0-9]*$|^[-A-Za-z0-9_.]*@20[0-9]{6}$' |
+        head -n 40 | sed 's/^/string /'
+}
+
+libraries() {
+    for folder in "$@" $library_folders; do
+        for name in $library_names; do
+            [ ! -f "$folder/$name" ] || describe_library "$folder/$name"
+        done
+    done
+}
+
+# The end of a long log matters most.
+kernel_log() {
+    dmesg >/dev/null && dmesg | tail -c 2000000
+}
+
+system_log() {
+    for file in /var/log/messages /var/log/syslog; do
+        if [ -f $file ]; then
+            tail -n 1000 $file
+            return
+        fi
+    done
+    if have journalctl && [ -d /run/systemd/journal ]; then
+        journalctl -q -b -n 1000 --no-pager
+    elif have logread; then
+        logread >/dev/null && logread | tail -n 1000
+    else
+        return $ABSENT
+    fi
+}
+
+# Named one by one, since a dead network mount would hang a plain df.
+disk_space() {
+    for folder in / /boot /tmp /var; do
+        [ ! -d $folder ] || df -Pk $folder | tail -n 1
+    done
+}
+
+ion_heaps() {
+    need_debugfs || return
+    cd /sys/kernel/debug/ion 2>/dev/null || return $ABSENT
+    for folder in *_heap_dump; do
+        [ -d "$folder" ] || return $ABSENT
+        values "$folder"/total_mem "$folder"/alloc_mem
+        show "$folder"/summary
+    done
+    return 0
+}
+
+thermal() {
+    cd /sys/class/thermal 2>/dev/null || return $ABSENT
+    values thermal_zone*/type thermal_zone*/temp thermal_zone*/trip_point_*_type \
+        thermal_zone*/trip_point_*_temp cooling_device*/type cooling_device*/cur_state
+}
+
+clocks() {
+    need_debugfs && show /sys/kernel/debug/clk/clk_summary
+}
+
+printf 'bringup-capture 1 %s\n' "$frame"
+section identity 4 identity
+section os-release 8 os_release
+section boot-id 1 show /proc/sys/kernel/random/boot_id
+section cmdline 8 show /proc/cmdline
+section userland 8 userland
+section cpus 64 cpus
+section cpuinfo 1024 show /proc/cpuinfo
+section meminfo 16 show /proc/meminfo
+section modules 256 modules
+section module-files 64 existing /mnt/system/ko/*.ko
+section drivers 256 drivers
+section devices 16 devices
+section interrupts 2048 show /proc/interrupts
+section mounts 1024 show /proc/mounts
+section device-tree 8192 device_tree
+section libraries 256 libraries "$@"
+section dmesg 2048 kernel_log
+section holders 64 holders
+section deferred 64 deferred
+# These reads reach drivers, disks or daemons and can hang, so they come last.
+section ion 256 ion_heaps
+section disk-space 8 disk_space
+section syslog 1024 system_log
+section governors 256 governors
+section thermal 64 thermal
+section clocks 512 clocks
+printf '%s complete\n' "$frame"
+exit 0

@@ -1,0 +1,49 @@
+"""Splits the collector's output into sections, keeping whatever arrived whole."""
+
+import re
+from dataclasses import dataclass, field
+
+from bringup.errors import InputError
+
+FORMAT_VERSION = 1
+_ABSENT_STATUS = 44
+_HEADER = re.compile(rb"^bringup-capture ([0-9]{1,6}) (@@\w+)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Section:
+    content: bytes
+    status: int | None  # None: the content reached its size cap
+
+    @property
+    def is_absent(self) -> bool:
+        return self.status == _ABSENT_STATUS
+
+
+@dataclass(frozen=True)
+class Capture:
+    sections: dict[str, Section] = field(default_factory=dict)
+    is_complete: bool = False
+    stopped_in: str | None = None  # the section that began and never ended
+
+
+def parse_capture(output: bytes) -> Capture:
+    header = _HEADER.search(output)
+    if not header:
+        return Capture()
+    if int(header[1]) > FORMAT_VERSION:
+        raise InputError(f"This capture has format {int(header[1])}; upgrade bringup to read it")
+    sections: dict[str, Section] = {}
+    name, content, status, is_complete = None, b"", None, False
+    for frame in output[header.end() :].split(b"\n" + header[2] + b" ")[1:]:
+        line, _, rest = frame.partition(b"\n")
+        keyword, _, argument = line.partition(b" ")
+        if keyword == b"begin":
+            name, content, status = argument.decode(errors="replace"), rest, None
+        elif keyword == b"status" and re.fullmatch(rb"[0-9]{1,3}", argument):
+            status = int(argument)
+        elif keyword == b"end" and name:
+            sections[name], name = Section(content, status), None
+        elif keyword == b"complete":
+            is_complete = True
+    return Capture(sections, is_complete, name)

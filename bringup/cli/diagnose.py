@@ -1,0 +1,173 @@
+"""doctor, alloc and gemm: the same chain of checks, whole or in part."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from bringup.accelerators import FAMILIES
+from bringup.cli import options
+from bringup.cli.access import Access
+from bringup.cli.options import DEFAULT_TIMEOUT_S, Format
+from bringup.cli.output import Output
+from bringup.cli.progress import spinner
+from bringup.diagnosis.catalogue import load_catalogue
+from bringup.diagnosis.chain import every_check
+from bringup.diagnosis.check import Request
+from bringup.diagnosis.engine import refuse_unknown_patterns
+from bringup.diagnosis.examine import examine_all
+from bringup.errors import InputError, did_you_mean
+from bringup.gemm.shape import parse_shape
+from bringup.units import GIB, parse_size
+
+_MAX_ALLOCATION_BYTES = 2 * GIB
+
+
+def doctor(
+    targets: options.Targets = None,
+    passive: Annotated[
+        bool, typer.Option("--passive", help="Only read: upload and run nothing.")
+    ] = False,
+    board: options.BoardProfile = None,
+    only: options.Only = None,
+    skip: options.Skip = None,
+    strict: options.Strict = False,
+    use_busy_npu: Annotated[
+        bool, typer.Option("--use-busy-npu", help="Test an NPU that another process holds.")
+    ] = False,
+    runtime_dir: options.RuntimeDir = None,
+    pack: options.Packs = None,
+    inventory: options.InventoryFile = None,
+    ssh_config: options.SshConfigFile = None,
+    via: options.Via = None,
+    no_sudo: options.NoSudo = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+    jobs: options.Jobs = 8,
+    output_format: options.OutputFormat = Format.TEXT,
+    output: options.OutputFile = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Diagnose a board, allocate memory, and run a GEMM on its NPU and every core."""
+    request = Request(
+        passive=passive,
+        only=_split(only),
+        skip=_split(skip),
+        profile=board,
+        runtime_dir=runtime_dir,
+        use_busy_npu=use_busy_npu,
+    )
+    names = targets or (["all"] if inventory and not via else [])
+    access = Access(inventory, ssh_config, via, no_sudo, timeout)
+    _run(names, request, pack, access, Output(output_format, output, verbose, strict), jobs)
+
+
+def alloc(
+    target: options.OneTarget = None,
+    size: Annotated[str, typer.Argument(metavar="[SIZE]", help="How much, such as 16M.")] = "1M",
+    backend: Annotated[
+        str | None, typer.Option(metavar="NAME", help="cvitek. Default: the board's NPU.")
+    ] = None,
+    board: options.BoardProfile = None,
+    runtime_dir: options.RuntimeDir = None,
+    pack: options.Packs = None,
+    inventory: options.InventoryFile = None,
+    ssh_config: options.SshConfigFile = None,
+    via: options.Via = None,
+    no_sudo: options.NoSudo = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+    output_format: options.OutputFormat = Format.TEXT,
+    output: options.OutputFile = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Prove that the NPU's runtime can allocate, and find the largest block."""
+    if not 0 < (size_bytes := parse_size(size)) <= _MAX_ALLOCATION_BYTES:
+        raise InputError("SIZE must be from 1 byte to 2G")
+    request = Request(
+        only=("npu.alloc",),
+        profile=board,
+        backend=_backend(backend, list(FAMILIES)),
+        runtime_dir=runtime_dir,
+        use_busy_npu=True,
+        alloc_bytes=size_bytes,
+        find_largest_block=True,
+    )
+    access = Access(inventory, ssh_config, via, no_sudo, timeout)
+    _run([target] if target else [], request, pack, access, Output(output_format, output, verbose))
+
+
+def gemm(
+    target: options.OneTarget = None,
+    backend: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="cpu or cvitek. Default: the board's NPU, else cpu."),
+    ] = None,
+    shape: Annotated[
+        str | None, typer.Option(metavar="MxKxN", help="Default: one that fits the board.")
+    ] = None,
+    dtype: Annotated[str, typer.Option(metavar="TYPE", help="Type of the inputs.")] = "int8",
+    board: options.BoardProfile = None,
+    runtime_dir: options.RuntimeDir = None,
+    pack: options.Packs = None,
+    inventory: options.InventoryFile = None,
+    ssh_config: options.SshConfigFile = None,
+    via: options.Via = None,
+    no_sudo: options.NoSudo = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+    output_format: options.OutputFormat = Format.TEXT,
+    output: options.OutputFile = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Run a matrix product on the NPU or on each CPU core, and verify it exactly."""
+    if dtype.lower() != "int8":
+        raise InputError(f"No backend runs the type {dtype}", "Use --dtype int8.")
+    backend = _backend(backend, ["cpu", *FAMILIES])
+    if backend == "cpu" and runtime_dir:
+        raise InputError("--runtime-dir names an NPU's runtime, which --backend cpu does not use")
+    request = Request(
+        gemm_only=True,
+        profile=board,
+        backend=backend,
+        runtime_dir=runtime_dir,
+        use_busy_npu=True,
+        shape=parse_shape(shape) if shape is not None else None,
+    )
+    access = Access(inventory, ssh_config, via, no_sudo, timeout)
+    _run([target] if target else [], request, pack, access, Output(output_format, output, verbose))
+
+
+def _run(
+    names: Sequence[str],
+    request: Request,
+    packs: Sequence[Path] | None,
+    access: Access,
+    output: Output,
+    jobs: int = 1,
+) -> NoReturn:
+    catalogue = load_catalogue(packs or ())
+    refuse_unknown_patterns([*request.only, *request.skip], every_check(catalogue))
+    request = replace(
+        request,
+        profile=request.profile and catalogue.profile(request.profile).id,
+        connection_options=access.options,
+    )
+    targets, connector = access.resolve(names, catalogue)
+    with spinner() as progress:
+        reports = examine_all(
+            targets, connector, catalogue, request, access.timeout_s, jobs, progress
+        )
+    output.finish(reports)
+
+
+def _split(values: Sequence[str] | None) -> tuple[str, ...]:
+    return tuple(word.strip().lower() for value in values or () for word in value.split(","))
+
+
+def _backend(name: str | None, known: Sequence[str]) -> str | None:
+    if name is not None and name.lower() not in known:
+        raise InputError(
+            f"No backend is called {name}{did_you_mean(name, known)}",
+            f"Choose from: {', '.join(known)}.",
+        )
+    return name and name.lower()

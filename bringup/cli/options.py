@@ -1,0 +1,146 @@
+"""Options that keep one spelling in every command."""
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bringup.cli.completion import complete_boards, complete_checks, complete_targets
+
+DEFAULT_TIMEOUT_S = 120.0
+_CONNECTION = "Connection"
+_OUTPUT = "Output"
+
+
+class Format(str, Enum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def _positive(seconds: float) -> float:
+    if not 0 < seconds <= 7 * 86400:  # also false for nan
+        raise typer.BadParameter("must be more than 0 seconds and at most a week")
+    return seconds
+
+
+_TARGET_HELP = "local, an inventory host or group, an SSH Host, USER@HOST:PORT or a board id."
+Targets = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[TARGET]...",
+        help=_TARGET_HELP,
+        autocompletion=complete_targets,
+        show_default=False,
+    ),
+]
+OneTarget = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[TARGET]", help=_TARGET_HELP, autocompletion=complete_targets, show_default=False
+    ),
+]
+InventoryFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--inventory",
+        "-i",
+        metavar="FILE",
+        help="Inventory in Ansible's YAML format.",
+        rich_help_panel=_CONNECTION,
+    ),
+]
+SshConfigFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--ssh-config",
+        metavar="FILE",
+        help="In place of ~/.ssh/config.",
+        rich_help_panel=_CONNECTION,
+    ),
+]
+Via = Annotated[
+    str | None,
+    typer.Option(
+        "--via",
+        metavar="COMMAND",
+        help="Reach the board through a command, such as 'adb shell'.",
+        rich_help_panel=_CONNECTION,
+    ),
+]
+NoSudo = Annotated[
+    bool, typer.Option("--no-sudo", help="Stay the login user.", rich_help_panel=_CONNECTION)
+]
+Timeout = Annotated[
+    float,
+    typer.Option(
+        "--timeout",
+        metavar="SECONDS",
+        callback=_positive,
+        help="Time allowed for each board.",
+        rich_help_panel=_CONNECTION,
+    ),
+]
+Jobs = Annotated[
+    int,
+    typer.Option(
+        "--jobs", metavar="N", min=1, help="Boards to check at once.", rich_help_panel=_CONNECTION
+    ),
+]
+OutputFormat = Annotated[
+    Format,
+    typer.Option("--format", case_sensitive=False, help="Report format.", rich_help_panel=_OUTPUT),
+]
+OutputFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the report to a file.",
+        rich_help_panel=_OUTPUT,
+    ),
+]
+Verbose = Annotated[
+    bool,
+    typer.Option(
+        "--verbose", "-v", help="Show every check and its evidence.", rich_help_panel=_OUTPUT
+    ),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 on warnings too.")]
+Packs = Annotated[
+    list[Path] | None, typer.Option("--pack", metavar="DIR", help="A folder of your own YAML.")
+]
+BoardProfile = Annotated[
+    str | None,
+    typer.Option(
+        "--board",
+        metavar="PROFILE",
+        help="What board this is; see `bringup boards`.",
+        autocompletion=complete_boards,
+    ),
+]
+RuntimeDir = Annotated[
+    str | None,
+    typer.Option(
+        "--runtime-dir", metavar="DIR", help="Folder on the board with the vendor runtime to load."
+    ),
+]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--only",
+        metavar="CHECKS",
+        help="Run these checks or groups, and what they need.",
+        autocompletion=complete_checks,
+    ),
+]
+Skip = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--skip",
+        metavar="CHECKS",
+        help="Leave out these checks or groups.",
+        autocompletion=complete_checks,
+    ),
+]

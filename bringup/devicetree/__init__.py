@@ -1,0 +1,1 @@
+"""Device trees as pure data: bytes in, bytes out."""

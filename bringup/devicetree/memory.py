@@ -1,0 +1,99 @@
+"""What a tree says about RAM and the regions reserved in it."""
+
+from dataclasses import dataclass
+
+from bringup.devicetree.tree import Node, Tree
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    start: int
+    size: int
+
+    @property
+    def end(self) -> int:
+        return self.start + self.size
+
+    def overlaps(self, other: "Span") -> bool:
+        return max(self.start, other.start) < min(self.end, other.end)
+
+    def __str__(self) -> str:
+        return f"{self.start:#x}..{self.end:#x}"
+
+
+@dataclass(frozen=True)
+class Region:
+    """A child of /reserved-memory: at fixed addresses, or of a size for the kernel to place."""
+
+    node: Node
+    fixed: tuple[Span, ...]
+    size: int
+    alignment: int | None
+    allowed: tuple[Span, ...]  # alloc-ranges
+    malformed: str | None  # a property with the wrong number of cells; the kernel then skips it
+
+
+def cell_counts(tree: Tree) -> tuple[int, int]:
+    """Address and size cells. Linux reads /memory and /reserved-memory with the root's."""
+    address_cells, size_cells = tree.root.cell("#address-cells"), tree.root.cell("#size-cells")
+    return (1 if address_cells is None else address_cells, 1 if size_cells is None else size_cells)
+
+
+def read_spans(tree: Tree, node: Node, name: str) -> tuple[Span, ...] | None:
+    """None if the property does not hold whole (address, size) pairs."""
+    address_cells, size_cells = cell_counts(tree)
+    value, split, step = (
+        node.properties.get(name, b""),
+        4 * address_cells,
+        4 * (address_cells + size_cells),
+    )
+    if not value:
+        return ()
+    if not (0 < address_cells <= 2 and 0 < size_cells <= 2) or len(value) % step:
+        return None
+    pairs = (value[start : start + step] for start in range(0, len(value), step))
+    return tuple(Span(_number(pair[:split]), _number(pair[split:])) for pair in pairs)
+
+
+def ram_banks(tree: Tree) -> list[Span]:
+    """Empty where the bootloader fills the memory node in."""
+    nodes = (node for node in tree.root.children.values() if node.is_enabled)
+    memory = (node for node in nodes if node.strings("device_type") == ["memory"])
+    return sorted(s for node in memory for s in read_spans(tree, node, "reg") or () if s.size)
+
+
+def ram_bytes(tree: Tree) -> int:
+    return sum(bank.size for bank in ram_banks(tree))
+
+
+def reserved_regions(tree: Tree) -> list[Region]:
+    parent = tree.root.children.get("reserved-memory")
+    nodes = parent.children.values() if parent else ()
+    return [read_region(tree, node) for node in nodes if node.is_enabled]
+
+
+def read_region(tree: Tree, node: Node) -> Region:
+    address_cells, size_cells = cell_counts(tree)
+    fixed, allowed = read_spans(tree, node, "reg"), read_spans(tree, node, "alloc-ranges")
+    size, alignment = node.properties.get("size"), node.properties.get("alignment")
+    if fixed != ():  # reg wins over size
+        total = sum(span.size for span in fixed or ())
+        return Region(node, fixed or (), total, None, (), "reg" if fixed is None else None)
+    wrong = {
+        "size": size is not None and len(size) != 4 * size_cells,
+        "alignment": alignment is not None and len(alignment) != 4 * address_cells,
+        "alloc-ranges": allowed is None,
+    }
+    malformed = next((name for name, is_wrong in wrong.items() if is_wrong), None)
+    return Region(
+        node,
+        (),
+        _number((size or b"")[-8:]),
+        _number((alignment or b"")[-8:]) or None,
+        allowed or (),
+        malformed,
+    )
+
+
+def _number(value: bytes) -> int:
+    return int.from_bytes(value, "big")

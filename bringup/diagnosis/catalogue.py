@@ -1,0 +1,104 @@
+"""Board profiles and log signatures: ours from checks/, and the user's packs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from bringup.accelerators import FAMILIES
+from bringup.errors import InputError, did_you_mean
+from bringup.files import data_folder
+from bringup.logs.signatures import NonEmpty, Signature, SignatureFile
+from bringup.yamlfile import Size, YamlFile, load_yaml
+
+FORMAT_VERSION = 1
+GENERIC = "generic"
+
+
+class Match(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How to recognise a board. Users edit `model`, so it only breaks ties."""
+
+    compatible: tuple[str, ...] = ()
+    memory_over: Size | None = None
+    memory_up_to: Size | None = None
+    model_contains: str | None = None
+    devices: tuple[str, ...] = ()  # stand in for a tree that cannot be read
+
+
+class Npu(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    family: str
+    carveout: Size | None = None  # the vendor's size
+
+    def __post_init__(self) -> None:
+        if self.family not in FAMILIES:
+            raise ValueError(f"unknown NPU family {self.family}; known: {', '.join(FAMILIES)}")
+
+
+class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    schema: int
+    id: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9-]*$")]
+    name: NonEmpty
+    match: Match = Match()
+    cpus: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    npu: Npu | None = None
+    verified: str = "not verified"
+    sources: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    signatures: dict[str, Signature] = field(default_factory=dict)
+
+    def profile(self, name: str) -> Profile:
+        if name.lower() not in self.profiles:
+            raise InputError(
+                f"No board is called {name}{did_you_mean(name, self.profiles)}",
+                "`bringup boards` lists them.",
+            )
+        return self.profiles[name.lower()]
+
+
+def load_catalogue(packs: Sequence[Path] = ()) -> Catalogue:
+    """A pack's entry replaces an earlier pack's of the same id."""
+    catalogue = Catalogue()
+    for folder in [data_folder("checks"), *packs]:
+        seen: dict[str, Path] = {}
+        for file in read_pack(folder):
+            if "edits" in file.data:  # a device-tree recipe
+                continue
+            entries: Sequence[Profile | Signature] = (
+                file.convert(SignatureFile).signatures
+                if "signatures" in file.data
+                else [file.convert(Profile)]
+            )
+            for index, entry in enumerate(entries):
+                if entry.id in seen:
+                    keys = ("id",) if isinstance(entry, Profile) else ("signatures", index)
+                    raise file.error(keys, f"{entry.id} is already defined in {seen[entry.id]}")
+                seen[entry.id] = file.path
+                if isinstance(entry, Profile):
+                    catalogue.profiles[entry.id] = entry
+                else:
+                    catalogue.signatures[entry.id] = entry
+    return catalogue
+
+
+def read_pack(folder: Path) -> Iterator[YamlFile]:
+    paths = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".yaml", ".yml")
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if not paths:
+        raise InputError(f"{folder} is not a folder with .yaml files")
+    for path in paths:
+        file = load_yaml(path)
+        if not isinstance(file.data, dict) or "schema" not in file.data:
+            raise file.error((), f"expected a mapping that starts with schema: {FORMAT_VERSION}")
+        if file.data["schema"] != str(FORMAT_VERSION):
+            raise file.error(("schema",), f"this bringup reads schema {FORMAT_VERSION} only")
+        yield file

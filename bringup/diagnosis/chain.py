@@ -1,0 +1,49 @@
+"""Which checks a board gets, in the order that they run."""
+
+from dataclasses import replace
+
+from bringup.accelerators import FAMILIES
+from bringup.diagnosis import generic
+from bringup.diagnosis.catalogue import Catalogue, Profile
+from bringup.diagnosis.check import Check, Request
+from bringup.diagnosis.engine import selects
+from bringup.diagnosis.log_checks import LOG_CHECK, signature_check
+from bringup.gemm.cpu import CPU_GEMM_CHECK
+
+
+def chain_for(profile: Profile, request: Request, catalogue: Catalogue) -> list[Check]:
+    own_family = profile.npu.family if profile.npu else None
+    family = request.backend if request.backend in FAMILIES else own_family
+    if family is None:
+        npu_checks = [generic.NO_NPU_CHECK]
+    elif family == own_family:
+        npu_checks = FAMILIES[family].load_checks().for_board()
+    else:
+        npu_checks = FAMILIES[family].load_checks().for_runtime()
+    chain = _around(npu_checks, catalogue)
+    lacking = [p for p in request.only if not any(selects(p, check.id) for check in chain)]
+    return chain + [Check(check_id, "", generic.asked_for_missing_npu) for check_id in lacking]
+
+
+def narrow_to_gemm(request: Request, profile: Profile) -> Request:
+    wants_npu = request.backend in FAMILIES or (
+        request.backend is None and bool(profile.npu or request.runtime_dir)
+    )
+    only = ("npu.gemm", "npu.interrupts") if wants_npu else ("cpu.online", "cpu.gemm")
+    return replace(request, only=only)
+
+
+def every_check(catalogue: Catalogue) -> dict[str, Check]:
+    npu_checks = [c for family in FAMILIES.values() for c in family.load_checks().for_board()]
+    return {check.id: check for check in _around(npu_checks, catalogue)}
+
+
+def _around(npu_checks: list[Check], catalogue: Catalogue) -> list[Check]:
+    return [
+        *generic.BOARD_CHECKS,
+        CPU_GEMM_CHECK,  # before the NPU, whose driver can take the board down
+        *npu_checks,
+        LOG_CHECK,
+        *map(signature_check, catalogue.signatures.values()),
+        *generic.SYSTEM_CHECKS,
+    ]

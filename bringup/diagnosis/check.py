@@ -1,0 +1,62 @@
+"""A check, and the board that it is given."""
+
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from bringup.capture.collect import Collected
+from bringup.diagnosis.catalogue import Catalogue, Profile
+from bringup.diagnosis.findings import Finding
+from bringup.facts.board import Facts
+from bringup.gemm.shape import Shape
+from bringup.probe.outcome import Outcome
+from bringup.probe.runner import Prober
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of each board."""
+
+    passive: bool = False
+    only: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    profile: str | None = None
+    backend: str | None = None
+    runtime_dir: str | None = None
+    use_busy_npu: bool = False
+    shape: Shape | None = None  # exactly this, or a refusal
+    gemm_only: bool = False  # one backend's GEMM, by default at a benchmark's size
+    alloc_bytes: int | None = None
+    find_largest_block: bool = False
+    connection_options: tuple[str, ...] = ()  # to repeat in the commands that we suggest
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    profile: Profile
+    collected: Collected
+    facts: Facts
+    catalogue: Catalogue
+    request: Request
+    prober: Prober | None = None
+    findings: dict[str, list[Finding]] = field(default_factory=dict)  # of the checks so far
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # probe runs that checks share
+
+    def command(self, subcommand: str, *options: str) -> str:
+        """A bringup command for this board, ready to paste."""
+        return shlex.join(
+            ["bringup", subcommand, self.name, *options, *self.request.connection_options]
+        )
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    title: str  # what holds when it passes
+    run: Callable[[Board], Finding | Iterable[Finding]]
+    needs: tuple[str, ...] = ()
+    required: bool = True
+    active: bool = False  # runs the probe
+    proven_by: str | None = None  # a later check whose pass makes this one's evidence needless
+    subject: str | None = None

@@ -1,0 +1,32 @@
+"""Which profile a board has."""
+
+from bringup.devicetree.memory import ram_bytes
+from bringup.devicetree.tree import Tree
+from bringup.diagnosis.catalogue import GENERIC, Catalogue, Match, Profile
+from bringup.facts.board import Facts
+from bringup.facts.fact import if_present
+
+
+def detect_profile(facts: Facts, catalogue: Catalogue) -> Profile:
+    """The profile that meets the most conditions, and misses none."""
+    best = max(catalogue.profiles.values(), key=lambda profile: match_score(profile.match, facts))
+    return best if match_score(best.match, facts) else catalogue.profiles[GENERIC]
+
+
+def match_score(match: Match, facts: Facts) -> int:
+    tree = if_present(facts.tree)
+    if tree and (score := tree_score(match, tree)):
+        return 1 + score
+    return int(any(path in (if_present(facts.devices) or {}) for path in match.devices))
+
+
+def tree_score(match: Match, tree: Tree) -> int:
+    ram = ram_bytes(tree)
+    conditions = [bool(set(match.compatible) & set(tree.root.strings("compatible")))]
+    if match.memory_over is not None:
+        conditions.append(ram > match.memory_over)
+    if match.memory_up_to is not None:
+        conditions.append(0 < ram <= match.memory_up_to)
+    if match.model_contains:
+        conditions.append(match.model_contains.lower() in tree.model.lower())
+    return len(conditions) if all(conditions) else 0

@@ -1,0 +1,135 @@
+"""The whole pipeline for one board: connect, capture, prove, diagnose."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from bringup.capture.collect import Collected, collect
+from bringup.deadline import Deadline
+from bringup.diagnosis.catalogue import Catalogue, Profile
+from bringup.diagnosis.chain import chain_for, narrow_to_gemm
+from bringup.diagnosis.check import Board, Request
+from bringup.diagnosis.detect import detect_profile
+from bringup.diagnosis.engine import run_checks
+from bringup.diagnosis.findings import BoardReport, Finding, Status
+from bringup.errors import InputError, NoEvidenceError
+from bringup.facts.board import Facts, read_facts
+from bringup.facts.fact import if_present
+from bringup.inventory.target import Target
+from bringup.probe.runner import Prober
+from bringup.transport.connect import Connector, Session
+from bringup.transport.process import LOCAL_COMMAND
+from bringup.transport.secrets import SUDO_PASSWORD_VARIABLE
+
+Progress = Callable[[str], None]
+
+
+def examine_all(
+    targets: Sequence[Target],
+    connector: Connector,
+    catalogue: Catalogue,
+    request: Request,
+    timeout_s: float,
+    jobs: int,
+    progress: Progress,
+) -> list[BoardReport]:
+    interrupted = threading.Event()
+
+    def examine_one(target: Target) -> BoardReport:
+        deadline = Deadline(timeout_s, interrupted)
+        return examine(
+            target,
+            connector,
+            catalogue,
+            request,
+            deadline,
+            lambda step: progress(f"{target.name}: {step}"),
+        )
+
+    if len(targets) == 1:  # in this thread, where a password prompt can be interrupted
+        return [examine_one(targets[0])]
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            return list(pool.map(examine_one, targets))
+        finally:
+            interrupted.set()
+
+
+def examine(
+    target: Target,
+    connector: Connector,
+    catalogue: Catalogue,
+    request: Request,
+    deadline: Deadline,
+    progress: Progress,
+) -> BoardReport:
+    request = replace(
+        request,
+        profile=request.profile or target.profile,
+        runtime_dir=_absolute(request.runtime_dir or target.runtime_dir, target),
+    )
+    progress("Connecting")
+    try:
+        with connector.connect(target, deadline) as session:
+            progress("Reading the board's state")
+            collected = collect(session.shell, request.runtime_dir)
+            return diagnose(target.name, collected, catalogue, request, session, progress)
+    except NoEvidenceError as error:
+        finding = Finding(Status.UNKNOWN, str(error), fix=error.fix, id="board.connection")
+        return BoardReport(target.name, request.profile, [finding])
+
+
+def diagnose(
+    name: str,
+    collected: Collected,
+    catalogue: Catalogue,
+    request: Request,
+    session: Session | None = None,
+    progress: Progress = lambda _: None,
+) -> BoardReport:
+    """Live boards and saved captures take the same path from here."""
+    facts = read_facts(collected.capture)
+    profile = (
+        catalogue.profile(request.profile) if request.profile else detect_profile(facts, catalogue)
+    )
+    if request.gemm_only:
+        request = narrow_to_gemm(request, profile)
+    prober = Prober(session) if session else None
+    board = Board(name, profile, collected, facts, catalogue, request, prober)
+    findings = run_checks(chain_for(profile, request, catalogue), board, progress)
+    if session and session.privilege.obstacle:
+        findings = [_suggest_root(finding, session.privilege.obstacle) for finding in findings]
+    return BoardReport(name, profile.id, findings, _describe(profile, facts))
+
+
+def _absolute(folder: str | None, target: Target) -> str | None:
+    if folder is None:
+        return None
+    if target.command != LOCAL_COMMAND and not folder.startswith("/"):
+        raise InputError(
+            f"The runtime's folder on {target.name} must be an absolute path: {folder}"
+        )
+    return os.path.abspath(folder)
+
+
+def _suggest_root(finding: Finding, obstacle: str) -> Finding:
+    denied = ("only root", "not permitted", "Permission denied")
+    if finding.status is not Status.UNKNOWN or finding.fix or finding.caused_by:
+        return finding
+    if not any(words in finding.summary for words in denied):
+        return finding
+    way = f"set {SUDO_PASSWORD_VARIABLE}" if "password" in obstacle else "use sudo"
+    return replace(finding, fix=f"Log in as root or {way}: {obstacle}.")
+
+
+def _describe(profile: Profile, facts: Facts) -> str:
+    identity, userland = if_present(facts.identity), if_present(facts.userland)
+    parts = [
+        profile.name,
+        if_present(facts.os_name),
+        identity and f"Linux {identity.kernel}",
+        userland and f"{userland.architecture} {userland.libc or 'static'}",
+    ]
+    return ", ".join(part for part in parts if part)

@@ -1,0 +1,47 @@
+"""Exit codes and exceptions. An unhealthy board is a finding, never an exception."""
+
+import difflib
+from collections.abc import Iterable
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    HEALTHY = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    INCONCLUSIVE = 3
+    BUG = 4
+    UNCONFIRMED = 5
+    INTERRUPTED = 130
+
+
+class BringupError(Exception):
+    """Carries a message for the user and, where there is one, the way forward."""
+
+    exit_code = ExitCode.BUG
+
+    def __init__(self, message: str, fix: str | None = None) -> None:
+        super().__init__(message)
+        self.fix = fix
+
+
+class InputError(BringupError):
+    """Bad usage, a bad file or a refused request. Nothing was changed."""
+
+    exit_code = ExitCode.BAD_INPUT
+
+
+class NoEvidenceError(BringupError):
+    """Something that a decision needs could not be read or run."""
+
+    exit_code = ExitCode.INCONCLUSIVE
+
+
+class LinkError(NoEvidenceError):
+    """The board cannot be reached, or stopped answering."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A suffix for an error message; empty when nothing is close."""
+    close = difflib.get_close_matches(word.lower(), list(choices), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""

@@ -1,0 +1,72 @@
+"""All the facts of one board."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bringup.capture.framing import Capture
+from bringup.devicetree.tree import Tree
+from bringup.facts import drivers, programs, system
+from bringup.facts.fact import Missing, parse_values, read_section, split_lines
+from bringup.facts.ion import IonHeap, parse_ion_heap
+from bringup.facts.live_tree import parse_live_tree
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Facts:
+    identity: system.Identity | Missing
+    os_name: str | Missing
+    boot_id: str | Missing
+    cmdline: str | Missing
+    userland: programs.Userland | Missing
+    cpus: system.Cpus | Missing
+    memory: system.Memory | Missing
+    modules: dict[str, drivers.Module] | Missing
+    module_files: list[str] | Missing
+    bindings: dict[str, list[str]] | Missing
+    deferred: dict[str, str] | Missing
+    devices: dict[str, drivers.DeviceNode] | Missing
+    holders: list[drivers.Holder] | Missing
+    mounts: dict[str, system.Mount] | Missing
+    disk_space: list[system.DiskSpace] | Missing
+    tree: Tree | Missing
+    libraries: list[programs.Library] | Missing
+    kernel_log: list[str] | Missing
+    system_log: list[str] | Missing
+    ion_heap: IonHeap | Missing
+    governors: dict[str, str] | Missing
+    thermal: system.Thermal | Missing
+    clock_rates_hz: dict[str, int] | Missing
+
+
+def read_facts(capture: Capture) -> Facts:
+    def read(section: str, what: str, parse: Callable[[str], T]) -> T | Missing:
+        return read_section(capture, section, what, parse)
+
+    return Facts(
+        identity=read("identity", "its identity", system.parse_identity),
+        os_name=read("os-release", "/etc/os-release", system.parse_os_name),
+        boot_id=read("boot-id", "the boot id", str.strip),
+        cmdline=read("cmdline", "the kernel command line", str.strip),
+        userland=read("userland", "the type of /bin/sh", programs.parse_userland),
+        cpus=read("cpus", "the list of CPUs", system.parse_cpus),
+        memory=read("meminfo", "/proc/meminfo", system.parse_meminfo),
+        modules=read("modules", "the modules", drivers.parse_modules),
+        module_files=read("module-files", "the vendor's module files", split_lines),
+        bindings=read("drivers", "the driver bindings", drivers.parse_drivers),
+        deferred=read("deferred", "the deferred probes", drivers.parse_deferred),
+        devices=read("devices", "the device nodes", drivers.parse_devices),
+        holders=read("holders", "the holders of device nodes", drivers.parse_holders),
+        mounts=read("mounts", "the mounts", system.parse_mounts),
+        disk_space=read("disk-space", "the free disk space", system.parse_disk_space),
+        tree=read("device-tree", "the live device tree", parse_live_tree),
+        libraries=read("libraries", "the vendor libraries", programs.parse_libraries),
+        kernel_log=read("dmesg", "the kernel log", split_lines),
+        system_log=read("syslog", "the system log", split_lines),
+        ion_heap=read("ion", "the ION heap in debugfs", parse_ion_heap),
+        governors=read("governors", "the frequency governors", parse_values),
+        thermal=read("thermal", "thermal zones", system.parse_thermal),
+        clock_rates_hz=read("clocks", "the clock tree", drivers.parse_clock_rates),
+    )

@@ -1,0 +1,149 @@
+"""Identity, CPUs, memory, heat and storage."""
+
+import re
+from dataclasses import dataclass
+
+from bringup.facts.fact import parse_values, split_lines
+from bringup.units import KIB
+
+_MAX_CPUS = 8192
+
+
+@dataclass(frozen=True)
+class Identity:
+    hostname: str
+    kernel: str
+    machine: str
+    collected_as_root: bool
+    login: str  # what `id` prints for the user who logged in
+
+    @property
+    def user(self) -> str:
+        match = re.match(r"uid=(\d+)(?:\((.*?)\))?", self.login)
+        return (match[2] or match[1]) if match else "the login user"
+
+
+def parse_identity(text: str) -> Identity:
+    hostname, kernel, machine, uid, *_, login = text.rstrip("\n").split("\n")
+    return Identity(hostname, kernel, machine, uid == "0", login)
+
+
+def parse_os_name(text: str) -> str:
+    pairs = (line.partition("=") for line in split_lines(text))
+    fields = {key: value.strip().strip("\"'") for key, _, value in pairs}
+    return fields.get("PRETTY_NAME") or fields.get("NAME", "Linux")
+
+
+@dataclass(frozen=True)
+class Cpus:
+    online: frozenset[int]
+    present: frozenset[int]
+    allowed: frozenset[int] | None  # this login's affinity
+    smt_is_off: bool
+
+
+def parse_cpu_list(text: str) -> frozenset[int]:
+    cpus: set[int] = set()
+    for part in text.split(","):
+        first, _, last = part.partition("-")
+        if not 0 <= int(first) <= int(last or first) < _MAX_CPUS:
+            raise ValueError(f"CPU list {text}")
+        cpus.update(range(int(first), int(last or first) + 1))
+    return frozenset(cpus)
+
+
+def parse_cpus(text: str) -> Cpus:
+    values = parse_values(text)
+    if not values.keys() >= {"online", "present"}:
+        raise ValueError("no list of online and present CPUs")
+    return Cpus(
+        parse_cpu_list(values["online"]),
+        parse_cpu_list(values["present"]),
+        parse_cpu_list(values["allowed"]) if "allowed" in values else None,
+        values.get("smt/control") in ("off", "forceoff"),
+    )
+
+
+@dataclass(frozen=True)
+class Memory:
+    total_bytes: int
+    available_bytes: int
+    cma_total_bytes: int | None
+    cma_free_bytes: int | None
+
+
+def parse_meminfo(text: str) -> Memory:
+    sizes = {name: int(kib) * KIB for name, kib in re.findall(r"(?m)^(\w+): +(\d+) kB", text)}
+    if not sizes.keys() >= {"MemTotal", "MemFree"}:
+        raise ValueError("no MemTotal or MemFree")
+    available = sizes.get("MemAvailable", sizes["MemFree"] + sizes.get("Cached", 0))
+    return Memory(sizes["MemTotal"], available, sizes.get("CmaTotal"), sizes.get("CmaFree"))
+
+
+@dataclass(frozen=True)
+class ThermalZone:
+    name: str
+    celsius: float
+    throttles_at_celsius: float | None
+
+
+@dataclass(frozen=True)
+class Thermal:
+    zones: list[ThermalZone]
+    active_limits: list[str]  # cooling devices that are holding a clock down
+
+
+def parse_thermal(text: str) -> Thermal:
+    values = parse_values(text)
+    zones, limits = [], []
+    for path, value in values.items():
+        folder, _, name = path.partition("/")
+        kind = values.get(f"{folder}/type", folder)
+        if name == "temp":
+            # On Rockchip the first passive trip only wakes the governor; the last is its target.
+            trips = [
+                int(values.get(key.removesuffix("type") + "temp", 0))
+                for key, trip in values.items()
+                if key.startswith(f"{folder}/trip_point_") and trip == "passive"
+            ]
+            limit = max(trips, default=0)
+            zones.append(ThermalZone(kind, int(value) / 1000, limit / 1000 if limit > 0 else None))
+        elif name == "cur_state" and int(value) > 0 and re.search("cpufreq|devfreq|cv18", kind):
+            limits.append(f"{kind} is at cooling step {value}")
+    return Thermal(zones, limits)
+
+
+@dataclass(frozen=True)
+class Mount:
+    device: str
+    point: str
+    filesystem: str
+    is_read_only: bool
+
+
+def parse_mounts(text: str) -> dict[str, Mount]:
+    """By mount point; of two on one point, the later hides the earlier."""
+    mounts = {}
+    for line in split_lines(text):
+        fields = [
+            re.sub(r"\\([0-3][0-7]{2})", lambda match: chr(int(match[1], 8)), field)
+            for field in line.split(" ")
+        ]
+        device, point, filesystem, options = fields[:4]
+        mounts[point] = Mount(device, point, filesystem, "ro" in options.split(","))
+    return mounts
+
+
+@dataclass(frozen=True)
+class DiskSpace:
+    point: str
+    total_bytes: int
+    free_bytes: int
+
+
+def parse_disk_space(text: str) -> list[DiskSpace]:
+    rows = re.findall(r"(?m) (\d+) +\d+ +(\d+) +\S+ +(/.*)$", text)
+    if not rows:
+        raise ValueError("df listed no file system")
+    disks = (DiskSpace(point, int(total) * KIB, int(free) * KIB) for total, free, point in rows)
+    return list(dict.fromkeys(disks))

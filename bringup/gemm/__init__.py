@@ -1,0 +1,1 @@
+"""The canonical matrix product: shapes, inputs and verification."""

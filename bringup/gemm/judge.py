@@ -1,0 +1,94 @@
+"""From the probe's report of a GEMM to a finding, for any backend."""
+
+import statistics
+from dataclasses import dataclass
+
+from bringup.diagnosis.findings import Finding, GemmRecord, Status
+from bringup.errors import NoEvidenceError
+from bringup.gemm.shape import Shape
+from bringup.probe.outcome import Outcome
+from bringup.text import format_ranges
+
+SEED = 20260101  # fixed, so that a wrong result can be had again
+_MIN_RUNS = 2
+# Far below any working core or NPU; only a job slower than this is called hung.
+_SLOWEST_OPERATIONS_PER_S = 1e8
+
+
+@dataclass(frozen=True)
+class GemmJob:
+    backend: str
+    unit: str  # such as "CPU core 3"
+    shape: Shape
+    core: int | None = None
+    simulated: bool = False
+
+    @property
+    def arguments(self) -> dict[str, str | int]:
+        return {**self.shape._asdict(), "seed": SEED}
+
+    @property
+    def slowest_honest_s(self) -> float:
+        return _MIN_RUNS * self.shape.operations / _SLOWEST_OPERATIONS_PER_S
+
+
+def judge_gemm(job: GemmJob, outcome: Outcome, fix: str) -> Finding:
+    """Return codes prove nothing: every run's digests must match the host's."""
+    times_ns, fault = _read_runs(job, outcome)
+    record = None
+    if times_ns:
+        record = GemmRecord(
+            job.backend,
+            outcome.last("kernel"),
+            job.core,
+            "int8",
+            *job.shape,
+            correct=not (fault or outcome.failure) and len(times_ns) >= _MIN_RUNS,
+            gops=float(f"{job.shape.operations / max(1, statistics.median(times_ns)):.4g}"),
+            simulated=job.simulated,
+        )
+    if fault:
+        return Finding(Status.FAIL, f"{job.unit} {fault[0]}", [fault[1]], fix, gemm=record)
+    if outcome.failure:
+        summary = f"{job.unit} did not finish the GEMM: {outcome.failure}"
+        evidence = [f"{job.shape} INT8, after {len(times_ns)} good runs", *outcome.messages]
+        return Finding(Status.FAIL, summary, evidence, fix, gemm=record)
+    if len(times_ns) < _MIN_RUNS:
+        raise NoEvidenceError(f"The probe reported {len(times_ns)} runs, too few to judge")
+    summary = f"{job.unit} computed {job.shape} INT8 exactly, {len(times_ns)} times"
+    return Finding(Status.PASS, summary, outcome.notes, gemm=record)
+
+
+def _read_runs(job: GemmJob, outcome: Outcome) -> tuple[list[int], tuple[str, str] | None]:
+    """Each finished run's time, and the first wrong run's summary and evidence."""
+    from bringup.gemm.verify import find_wrong  # NumPy is slow to import, and --passive needs none
+
+    keys = ("elapsed_ns", "untouched", "rows", "columns")
+    runs = list(zip(*(outcome.values.get(key, []) for key in keys), strict=False))
+    times_ns, fault = [], None
+    try:
+        for number, (elapsed_ns, untouched, rows_hex, columns_hex) in enumerate(runs, 1):
+            times_ns.append(int(elapsed_ns))
+            rows, columns = find_wrong(job.shape, SEED, rows_hex, columns_hex)
+            if (rows or columns) and not fault:
+                outputs = job.shape.m * job.shape.n
+                evidence = (
+                    f"{job.shape} INT8, run {number} of {len(runs)}: {len(rows)} of {job.shape.m} "
+                    f"rows and {len(columns)} of {job.shape.n} columns are wrong; "
+                    f"{untouched} of {outputs} outputs were never written"
+                )
+                fault = _name_fault(int(untouched) == outputs, rows, columns), evidence
+    except ValueError as error:
+        raise NoEvidenceError(f"The probe's report is garbled: {error}") from error
+    return times_ns, fault
+
+
+def _name_fault(is_untouched: bool, rows: list[int], columns: list[int]) -> str:
+    if is_untouched:
+        return "reported success but computed nothing: the output is untouched"
+    places = [
+        f"{noun}{'s' * (len(indices) > 1)} {format_ranges(indices)}"
+        for noun, indices in (("row", rows), ("column", columns))
+        if indices
+    ]
+    return f"computed a wrong result in {', '.join(places)}"

@@ -1,0 +1,1 @@
+"""Known messages in kernel and system logs."""

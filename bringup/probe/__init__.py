@@ -1,0 +1,1 @@
+"""The C program that runs on the board, and getting it there."""

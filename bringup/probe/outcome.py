@@ -1,0 +1,72 @@
+"""What one run of the probe said, and how it ended."""
+
+from dataclasses import dataclass
+
+from bringup.errors import NoEvidenceError
+from bringup.text import last_lines
+from bringup.transport.shell import Result
+
+# Linux's numbers, whatever the host's are.
+_SIGNALS = {
+    4: "hit an illegal instruction (SIGILL)",
+    6: "aborted (SIGABRT)",
+    7: "crashed (SIGBUS)",
+    8: "crashed (SIGFPE)",
+    9: "was killed (SIGKILL), perhaps for lack of memory",
+    11: "crashed (SIGSEGV)",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    values: dict[str, list[str]]
+    result: Result
+
+    @classmethod
+    def parse(cls, result: Result) -> "Outcome":
+        values: dict[str, list[str]] = {}
+        # What follows the last newline is a line that was cut off.
+        for line in result.stdout.decode(errors="replace").split("\n")[:-1]:
+            key, _, value = line.partition(" ")
+            values.setdefault(key, []).append(value)
+        return cls(values, result)
+
+    def last(self, key: str) -> str:
+        return self.values.get(key, [""])[-1]
+
+    def number(self, key: str) -> int:
+        if not self.last(key).isdecimal():
+            raise NoEvidenceError(f"The probe's report lacks {key}")
+        return int(self.last(key))
+
+    @property
+    def stage(self) -> str:
+        return self.last("stage")
+
+    @property
+    def hung(self) -> bool:
+        return self.result.status is None
+
+    @property
+    def failure(self) -> str | None:
+        """Such as "CVI_RT_MemAlloc aborted (SIGABRT)". None if the test ran to its end."""
+        status = self.result.status
+        if status == 0 and "done" in self.values:
+            return None
+        if "error" in self.values:
+            return f"{self.stage} failed: {self.last('error')}"
+        if status is None:
+            return f"{self.stage} hung: no return within {self.result.limit_s} s"
+        ending = _SIGNALS.get(status - 128, f"ended the process with status {status}")
+        return f"{self.stage} {ending}"
+
+    @property
+    def messages(self) -> list[str]:
+        """The last words of the vendor's code, without the shell's note of its death."""
+        lines = last_lines(self.result.stderr, 5)
+        return [line for line in lines if not line.startswith(("Aborted", "Segmentation"))][-4:]
+
+    @property
+    def notes(self) -> list[str]:
+        place = self.result.work_place
+        return [f"{note}, so the probe ran from {place}" for note in self.result.notes]

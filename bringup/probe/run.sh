@@ -1,0 +1,20 @@
+#!/bin/sh
+# Starts the uploaded probe. Arguments: loader, library path, whether to count interrupts,
+# and then the probe's own.
+# shellcheck disable=SC2154,SC3045
+loader=$1 libraries=$2 count_interrupts=$3
+shift 3
+
+interrupts() {
+    [ -z "$count_interrupts" ] || sed "s/^/$1 /" /proc/interrupts
+}
+
+chmod 700 "$payload" || exit
+cd "$work" || exit # whatever vendor code writes is removed with the probe
+ulimit -c 0
+interrupts interrupts_before
+LD_LIBRARY_PATH=$libraries${libraries:+${LD_LIBRARY_PATH:+:}}$LD_LIBRARY_PATH \
+    ${loader:+"$loader"} "$payload" "$@"
+status=$?
+interrupts interrupts_after
+exit $status

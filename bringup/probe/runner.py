@@ -1,0 +1,63 @@
+"""Runs one test of the probe on a board. Each run uploads it afresh and removes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bringup.errors import NoEvidenceError
+from bringup.probe.builds import Build
+from bringup.probe.outcome import Outcome
+from bringup.transport.connect import Session
+from bringup.transport.shell import GRACE_S, read_script
+
+# Sophgo's driver gives up on a job after 60 s, and its verdict is worth waiting for.
+_HANG_S = 70
+# So that one hang leaves time for the checks after it.
+_SHARE_OF_TIME_LEFT = 0.7
+
+
+@dataclass(frozen=True)
+class Prober:
+    session: Session
+
+    def run(
+        self,
+        build: Build,
+        test: str,
+        arguments: Mapping[str, str | int],
+        *,
+        slowest_honest_s: float = 0,
+        as_root: bool = False,
+        library_path: Sequence[str] = (),
+        count_interrupts: bool = False,
+    ) -> Outcome:
+        """Raises NoEvidenceError where the outcome would say nothing about the board."""
+        shell = self.session.shell
+        time_left_s = (shell.deadline.remaining_s - GRACE_S) * _SHARE_OF_TIME_LEFT
+        result = shell.run(
+            read_script(Path(__file__).with_name("run.sh")),
+            [
+                build.loader or "",
+                ":".join(library_path),
+                "yes" if count_interrupts else "",
+                test,
+                *(f"{key}={value}" for key, value in arguments.items()),
+            ],
+            limit_s=max(1, min(_HANG_S + slowest_honest_s, time_left_s)),
+            as_root=as_root,
+            payload=build.read(),
+            must_execute=True,
+        )
+        outcome = Outcome.parse(result)
+        if outcome.hung and (not outcome.stage or result.limit_s < 2 + slowest_honest_s):
+            raise NoEvidenceError(
+                f"The probe was stopped after {result.limit_s} s, too soon to call it a hang",
+                "Allow more with --timeout SECONDS.",
+            )
+        if not outcome.stage:
+            raise NoEvidenceError(f"The {build.name} probe does not start: {result.complaint}")
+        if outcome.stage == "malloc":
+            raise NoEvidenceError(
+                f"The probe ran {outcome.last('error')}", "Try a smaller --shape."
+            )
+        return outcome

@@ -1,0 +1,106 @@
+/* Seeded inputs, timed runs and digests of the result. The host decides what is right. */
+#include "probe.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Keep in step with bringup/gemm/verify.py. */
+enum { STREAM_A = 1, STREAM_B, STREAM_ROW_WEIGHTS, STREAM_COLUMN_WEIGHTS };
+#define GOLDEN_GAMMA 0x9e3779b97f4a7c15ull
+
+/* Some faults show only on a second job, so one run is never enough. */
+#define MIN_RUNS 2
+#define MAX_RUNS 5
+#define ENOUGH_NS 300000000ull
+
+static uint64_t mix(uint64_t z)
+{
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ull;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebull;
+    return z ^ (z >> 31);
+}
+
+/* Counter-based SplitMix64. */
+uint64_t seeded_word(uint64_t seed, uint64_t stream, uint64_t index)
+{
+    return mix(mix(seed + stream * GOLDEN_GAMMA) + (index + 1) * GOLDEN_GAMMA);
+}
+
+static void fill(int8_t *values, size_t count, uint64_t seed, uint64_t stream)
+{
+    for (size_t i = 0; i < count; i += 8) {
+        uint64_t word = seeded_word(seed, stream, i / 8);
+        for (size_t j = 0; j < 8 && i + j < count; j++)
+            values[i + j] = (int8_t)(word >> 8 * j);
+    }
+}
+
+struct gemm gemm_from_arguments(void)
+{
+    struct gemm g = {.m = number_argument("m"), .k = number_argument("k"),
+                     .n = number_argument("n"), .seed = number_argument("seed")};
+    if (!g.m || !g.k || !g.n)
+        give_up("empty shape");
+    g.c = allocate(g.m, g.n * sizeof *g.c);
+    return g;
+}
+
+void gemm_fill_inputs(struct gemm *g)
+{
+    fill(g->a, g->m * g->k, g->seed, STREAM_A);
+    fill(g->b, g->k * g->n, g->seed, STREAM_B);
+}
+
+/* Sums with odd 64-bit weights: any one wrong value changes its row's and its column's. */
+static void report_digests(const struct gemm *g)
+{
+    uint64_t *rows = allocate(g->m, sizeof *rows);
+    uint64_t *columns = allocate(g->n, sizeof *columns);
+    uint64_t *column_weights = allocate(g->n, sizeof *column_weights);
+    size_t untouched = 0;
+
+    for (size_t j = 0; j < g->n; j++)
+        column_weights[j] = seeded_word(g->seed, STREAM_COLUMN_WEIGHTS, j) | 1;
+    for (size_t i = 0; i < g->m; i++) {
+        uint64_t row_weight = seeded_word(g->seed, STREAM_ROW_WEIGHTS, i) | 1;
+        for (size_t j = 0; j < g->n; j++) {
+            int32_t value = g->c[i * g->n + j];
+            untouched += (uint32_t)value == POISON_BYTE * 0x01010101u;
+            rows[i] += (uint64_t)(int64_t)value * column_weights[j];
+            columns[j] += (uint64_t)(int64_t)value * row_weight;
+        }
+    }
+    report("untouched", "%zu", untouched);
+    report_words("rows", rows, g->m);
+    report_words("columns", columns, g->n);
+    free(rows);
+    free(columns);
+    free(column_weights);
+}
+
+static uint64_t now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000u + (uint64_t)time.tv_nsec;
+}
+
+void gemm_measure(struct gemm *g, const struct gemm_backend *backend)
+{
+    uint64_t total_ns = 0;
+    for (int run = 0; run < MIN_RUNS || (run < MAX_RUNS && total_ns < ENOUGH_NS); run++) {
+        memset(g->c, POISON_BYTE, g->m * g->n * sizeof *g->c);
+        if (backend->before_run)
+            backend->before_run(g);
+        uint64_t start_ns = now_ns();
+        backend->run(g);
+        uint64_t elapsed_ns = now_ns() - start_ns;
+        if (backend->after_run)
+            backend->after_run(g);
+        total_ns += elapsed_ns;
+        report("elapsed_ns", "%" PRIu64, elapsed_ns);
+        report_digests(g);
+    }
+}

@@ -1,0 +1,36 @@
+#include "probe.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} tests[] = {
+    {"cpu-gemm", cpu_gemm},
+#ifndef PROBE_STATIC /* a static program cannot dlopen a vendor runtime */
+    {"ion-alloc", ion_alloc},
+    {"ion-largest", ion_largest},
+    {"cvitek-load", cvitek_load},
+    {"cvitek-alloc", cvitek_alloc},
+    {"cvitek-largest", cvitek_largest},
+    {"cvitek-gemm", cvitek_gemm},
+#endif
+};
+
+int main(int argc, char **argv)
+{
+    report_open();
+    stage("start");
+    if (argc < 2)
+        give_up("usage: probe TEST key=value ...");
+    arguments_open(argc - 2, argv + 2);
+    for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
+        if (strcmp(argv[1], tests[i].name) == 0) {
+            tests[i].run();
+            report("done", "1");
+            _exit(0); /* vendor destructors have no say in the verdict */
+        }
+    }
+    give_up("this build has no test named %s", argv[1]);
+}

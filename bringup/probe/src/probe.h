@@ -1,0 +1,58 @@
+/* Shared declarations of the on-board probe. One process runs one test. */
+#ifndef BRINGUP_PROBE_H
+#define BRINGUP_PROBE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* report.c: "key value" lines for the host. */
+void report_open(void);
+void report(const char *key, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void report_words(const char *key, const uint64_t *words, size_t count);
+/* Names the call about to be made, so that an abort or a hang can be placed. */
+void stage(const char *name);
+_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void *allocate(size_t count, size_t size);
+
+/* arguments.c: the command line is "TEST key=value ...". */
+void arguments_open(int argc, char **argv);
+const char *text_argument(const char *key);
+uint64_t number_argument(const char *key);
+
+/* gemm.c: C[m][n] = A[m][k] * B[k][n], row-major, INT8 in and INT32 out. */
+#define POISON_BYTE 0xA5
+
+struct gemm {
+    size_t m, k, n;
+    uint64_t seed;
+    int8_t *a, *b;
+    int32_t *c;
+};
+
+struct gemm_backend {
+    void (*before_run)(struct gemm *); /* optional, untimed */
+    void (*run)(struct gemm *);
+    void (*after_run)(struct gemm *); /* optional, untimed */
+};
+
+struct gemm gemm_from_arguments(void);
+void gemm_fill_inputs(struct gemm *);
+void gemm_measure(struct gemm *, const struct gemm_backend *);
+uint64_t seeded_word(uint64_t seed, uint64_t stream, uint64_t index);
+
+/* memory.c */
+void pattern_write(volatile uint8_t *memory, size_t size);
+void pattern_report(const volatile uint8_t *memory, size_t size);
+void report_largest_block(bool (*can_allocate)(uint64_t size));
+
+/* The tests. */
+void cpu_gemm(void);
+void ion_alloc(void);
+void ion_largest(void);
+void cvitek_load(void);
+void cvitek_alloc(void);
+void cvitek_largest(void);
+void cvitek_gemm(void);
+
+#endif

@@ -1,0 +1,67 @@
+#include "probe.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static FILE *host;
+
+/* Vendor code prints on standard output, so that goes to standard error instead. */
+void report_open(void)
+{
+    host = fdopen(dup(STDOUT_FILENO), "w");
+    if (!host || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        _exit(1);
+    setvbuf(stdout, NULL, _IONBF, 0);
+}
+
+static void write_line(const char *key, const char *format, va_list values)
+{
+    fprintf(host, "%s ", key);
+    vfprintf(host, format, values);
+    fputc('\n', host);
+    fflush(host);
+}
+
+void report(const char *key, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    write_line(key, format, values);
+    va_end(values);
+}
+
+void report_words(const char *key, const uint64_t *words, size_t count)
+{
+    fprintf(host, "%s ", key);
+    for (size_t i = 0; i < count; i++)
+        fprintf(host, "%016" PRIx64, words[i]);
+    fputc('\n', host);
+    fflush(host);
+}
+
+void stage(const char *name)
+{
+    report("stage", "%s", name);
+}
+
+void give_up(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    write_line("error", format, values);
+    va_end(values);
+    _exit(1);
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory) {
+        stage("malloc");
+        give_up("out of memory for %zu items of %zu bytes", count, size);
+    }
+    return memory;
+}

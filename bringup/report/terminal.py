@@ -1,0 +1,142 @@
+"""The report on a terminal: each root cause once, with what follows from it underneath."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from bringup.diagnosis.findings import BoardReport, Finding, Status
+from bringup.text import count_of, printable
+
+_STYLES = {
+    Status.ERROR: "bold magenta",
+    Status.FAIL: "bold red",
+    Status.UNKNOWN: "bold yellow",
+    Status.WARN: "yellow",
+    Status.BLOCKED: "dim",
+    Status.PASS: "green",
+    Status.SKIP: "dim",
+}
+_LABEL_WIDTH = 10
+_MAX_WIDTH = 100
+# Passing findings that are the point of a run, so are shown without --verbose.
+_PROOFS = ("memory.alloc", "npu.alloc", "npu.gemm", "npu.interrupts", "cpu.gemm")
+
+
+def print_row(
+    console: Console, label: str, text: str, label_style: str = "dim", style: str = ""
+) -> None:
+    """A label and its text, wrapped under itself. Text() takes no markup from the board."""
+    width = max(20, min(console.width, _MAX_WIDTH) - _LABEL_WIDTH)
+    text = printable(text)
+    # A command that is broken into lines cannot be pasted.
+    is_command = label.strip() == "fix" and text.startswith("bringup ")
+    for line in [text] if is_command else textwrap.wrap(text, width, break_on_hyphens=False):
+        row = Text.assemble((label, label_style), " " * (_LABEL_WIDTH - len(label)), (line, style))
+        console.print(row, soft_wrap=True)
+        label = ""
+
+
+def print_reports(console: Console, reports: Sequence[BoardReport], verbose: bool) -> None:
+    for index, report in enumerate(reports):
+        if index:
+            console.print()
+        title = report.name + (f": {report.description}" if report.description else "")
+        _print_wrapped(console, title, "bold")
+        print_findings(console, report.findings, verbose)
+        console.print()
+        _print_wrapped(console, _verdict(report), _STYLES[report.status])
+    if len(reports) > 1:
+        counts = Counter(report.status for report in reports)
+        console.print(f"\n{len(reports)} boards: {_tally(counts)}", markup=False)
+
+
+def print_findings(console: Console, findings: Sequence[Finding], verbose: bool) -> None:
+    roots = [finding for finding in findings if finding.is_root_cause]
+    explained = {finding.id for finding in roots}
+    for finding in roots:
+        console.print()
+        _print_root_cause(console, finding, [f for f in findings if f.caused_by == finding.id])
+    rest = [
+        finding
+        for finding in findings
+        if not finding.is_root_cause
+        and finding.caused_by not in explained
+        and (verbose or _is_notable(finding))
+    ]
+    if rest:
+        console.print()
+    for finding in rest:
+        summary = _with_speed(finding) + (f" [{finding.id}]" if verbose else "")
+        print_row(console, finding.status.value, summary, _STYLES[finding.status])
+        for line in finding.evidence if verbose else _fallbacks(finding, rest):
+            print_row(console, "", line, style="dim")
+
+
+def _print_wrapped(console: Console, text: str, style: str) -> None:
+    for line in textwrap.wrap(printable(text), console.width, break_on_hyphens=False):
+        console.print(Text(line, style), soft_wrap=True)
+
+
+def _is_notable(finding: Finding) -> bool:
+    if finding.status is Status.PASS:
+        return finding.id in _PROOFS
+    if finding.status is Status.SKIP:
+        return finding.id == "cpu.gemm" and finding.subject is not None
+    return finding.caused_by is None
+
+
+def _fallbacks(finding: Finding, shown: Sequence[Finding]) -> Sequence[str]:
+    """Where the probe had to run, said once."""
+    first = next((f for f in shown if f.gemm and f.evidence), None)
+    return finding.evidence if finding is first else ()
+
+
+def _with_speed(finding: Finding) -> str:
+    if finding.gemm and finding.gemm.correct and not finding.gemm.simulated:
+        return f"{finding.summary}: {finding.gemm.gops:g} GOP/s"
+    return finding.summary
+
+
+def _print_root_cause(console: Console, cause: Finding, consequences: Sequence[Finding]) -> None:
+    print_row(console, cause.status.value.upper(), cause.summary, _STYLES[cause.status], "bold")
+    print_row(console, "  check", cause.id)
+    for index, line in enumerate(cause.evidence):
+        print_row(console, "" if index else "  seen", line)
+    for symptom in consequences:
+        if symptom.status in (Status.WARN, Status.FAIL):
+            print_row(console, "  symptom", symptom.summary)
+            for line in symptom.evidence[:1]:
+                print_row(console, "", line, style="dim")
+    stopped = [f.id for f in consequences if f.status not in (Status.WARN, Status.FAIL)]
+    if stopped:
+        print_row(console, "  blocks", ", ".join(dict.fromkeys(stopped)))
+    if cause.fix:
+        print_row(console, "  fix", cause.fix, "bold green", "bold")
+
+
+def _verdict(report: BoardReport) -> str:
+    roots = [finding for finding in report.findings if finding.is_root_cause]
+    failures = count_of(sum(f.status is Status.FAIL for f in roots), "root cause")
+    verdict = {
+        Status.ERROR: "could not be judged, because of a bug in bringup",
+        Status.FAIL: f"is broken: {failures}",
+        Status.UNKNOWN: "is not proven healthy",
+        Status.WARN: "has warnings",
+    }.get(report.status, "passes")
+    counts = _tally(Counter(finding.status for finding in report.findings))
+    line = f"{report.name} {verdict}. Checks: {counts}."
+    if report.status in (Status.PASS, Status.WARN):
+        if not report.gemm:
+            line += " Nothing was computed."
+        elif any(record.simulated for record in report.gemm):
+            line += " The NPU was a simulator."
+        elif any(f.id == "npu.gemm" and f.status is Status.SKIP for f in report.findings):
+            line += " The NPU computed nothing."
+    return line
+
+
+def _tally(counts: Counter[Status]) -> str:
+    return ", ".join(f"{counts[status]} {status.value}" for status in Status if counts[status])

@@ -1,0 +1,38 @@
+"""What a way of reaching a board must offer: a command's exact byte streams."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from bringup.deadline import Deadline
+
+
+@dataclass(frozen=True)
+class Chunk:
+    stdout: bytes = b""
+    stderr: bytes = b""
+    ended: bool = False
+
+
+class Stream(Protocol):
+    """A running command. Its standard input stays open until `close`."""
+
+    def write(self, data: memoryview) -> int:
+        """Sends what fits without waiting, and returns how much that was."""
+
+    def read(self, timeout_s: float) -> Chunk: ...
+
+    def close(self) -> None: ...
+
+
+class Transport(Protocol):
+    def start(self, command: str, deadline: Deadline) -> Stream:
+        """Hands a command line to the board's login shell. No call outlasts the deadline."""
+
+    def close(self) -> None: ...
+
+
+def describe_freeze(deadline: Deadline) -> tuple[str, str]:
+    return (
+        f"The connection froze: no answer within {deadline.total_s:.0f} s",
+        "Check the board's power and network, or raise --timeout.",
+    )

@@ -1,0 +1,71 @@
+"""Opens a shell on a target, by whichever transport it asks for."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+
+from bringup.deadline import Deadline
+from bringup.inventory.target import Target
+from bringup.transport.base import Transport
+from bringup.transport.privilege import Privilege, gain_privilege
+from bringup.transport.process import CommandTransport
+from bringup.transport.secrets import PASSWORD_VARIABLE, SUDO_PASSWORD_VARIABLE
+from bringup.transport.shell import Shell
+from bringup.transport.ssh_config import SshConfig
+
+
+@dataclass(frozen=True)
+class Session:
+    shell: Shell
+    privilege: Privilege
+
+
+@dataclass
+class Connector:
+    ssh_config: SshConfig
+    use_sudo: bool = True
+    ask_password: Callable[[str], str] | None = None
+    # Kept by prompt, so that reconnecting after a reboot does not ask again.
+    _typed: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @contextmanager
+    def connect(
+        self, target: Target, deadline: Deadline, *, needs_root: bool = False
+    ) -> Iterator[Session]:
+        transport, password = self._open(target, deadline)
+        with closing(transport):
+            shell = Shell(transport, deadline)
+            use_sudo = self.use_sudo and target.use_sudo
+            password = target.sudo_password or os.environ.get(SUDO_PASSWORD_VARIABLE) or password
+            privilege = gain_privilege(shell, use_sudo, password)
+            if needs_root and privilege.wants_password and self.ask_password:
+                password = self._ask(f"sudo password on {target.name}: ", deadline)
+                privilege = gain_privilege(shell, use_sudo, password)
+            yield Session(shell, privilege)
+
+    def _open(self, target: Target, deadline: Deadline) -> tuple[Transport, str | None]:
+        if target.command:
+            return CommandTransport(target.command), None
+        # The SSH stack takes a third of a second to import.
+        from bringup.transport.ssh import SshTransport
+        from bringup.transport.ssh_login import PasswordWantedError
+        from bringup.transport.ssh_route import plan_route
+
+        route = plan_route(target, self.ssh_config)
+        prompt = f"{route[-1].user}@{route[-1].address}'s password: "
+        password = target.password or os.environ.get(PASSWORD_VARIABLE) or self._typed.get(prompt)
+        try:
+            return SshTransport(route, password, deadline), password
+        except PasswordWantedError:
+            if not self.ask_password:
+                raise
+        password = self._ask(prompt, deadline)
+        return SshTransport(route, password, deadline), password
+
+    def _ask(self, prompt: str, deadline: Deadline) -> str:
+        assert self.ask_password
+        if prompt not in self._typed:
+            self._typed[prompt] = self.ask_password(prompt)
+            deadline.restart()
+        return self._typed[prompt]

@@ -1,0 +1,51 @@
+"""Finds out who we are on a board and whether we can be root, never waiting on a prompt."""
+
+from dataclasses import dataclass
+
+from bringup.errors import LinkError
+from bringup.transport.shell import Shell
+
+# printf is built into the shell, so the password reaches no process list. -k ignores cached
+# credentials, which would work now and expire in the middle of a run.
+_SCRIPT = """
+if [ "$(id -u)" = 0 ]; then echo root
+elif [ "$1" = no ]; then echo declined
+elif ! command -v sudo >/dev/null; then echo absent
+elif sudo -n -k sh -c : 2>/dev/null; then echo free
+elif [ -z "$2" ]; then echo password
+elif printf '%s\\n' "$2" | sudo -S -k -p '' sh -c : 2>/dev/null; then echo accepted
+else echo rejected
+fi
+"""
+_OBSTACLES = {
+    "declined": "sudo is turned off",
+    "absent": "the board has no sudo",
+    "password": "sudo wants a password",
+    "rejected": "sudo refused the password or the user",
+}
+
+
+@dataclass(frozen=True)
+class Privilege:
+    is_root: bool
+    obstacle: str | None = None  # what keeps us from being root
+
+    @property
+    def can_be_root(self) -> bool:
+        return self.obstacle is None
+
+    @property
+    def wants_password(self) -> bool:
+        return self.obstacle == _OBSTACLES["password"]
+
+
+def gain_privilege(shell: Shell, use_sudo: bool, password: str | None) -> Privilege:
+    result = shell.run(_SCRIPT, ["yes" if use_sudo else "no", password or ""], limit_s=15)
+    if result.status is None:
+        return Privilege(False, "sudo does not answer")
+    answer = result.stdout.decode(errors="replace").strip().rpartition("\n")[2]
+    if answer in ("free", "accepted"):
+        shell.use_sudo(password if answer == "accepted" else None)
+    elif answer not in ("root", *_OBSTACLES):
+        raise LinkError(f"The board's shell cannot run a simple script: {result.complaint}")
+    return Privilege(answer == "root", _OBSTACLES.get(answer))

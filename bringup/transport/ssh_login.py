@@ -1,0 +1,102 @@
+"""Authentication: no credentials, then keys and the agent, then a password."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import paramiko
+
+from bringup.errors import LinkError
+from bringup.transport.secrets import PASSWORD_VARIABLE
+
+# Paramiko logs tracebacks for failures that we report in our own words.
+logging.getLogger("paramiko").addHandler(logging.NullHandler())
+
+_DEFAULT_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa")
+# Servers hang up after 6 attempts by default; leave one for the password.
+_KEYS_BEFORE_PASSWORD = 4
+
+
+class PasswordWantedError(LinkError):
+    """The server would take a password, and we had none."""
+
+
+@dataclass
+class Login:
+    """Stands in for a paramiko.AuthStrategy, whose own loop hides why each attempt failed."""
+
+    user: str
+    address: str
+    key_files: Sequence[Path]
+    identities_only: bool
+    password: str | None = field(repr=False)
+    _tried: list[str] = field(default_factory=list)
+
+    def authenticate(self, transport: paramiko.Transport) -> None:
+        methods: Sequence[str] = ()
+        try:
+            transport.auth_none(self.user)  # how dropbear -B admits a blank password
+        except paramiko.BadAuthenticationType as refusal:
+            methods = refusal.allowed_types
+        takes_password = bool({"password", "keyboard-interactive"} & set(methods))
+        if "publickey" in methods:
+            self._try_keys(transport, takes_password)
+        if takes_password and self.password is not None and not transport.is_authenticated():
+            self._tried.append("the password")
+            with suppress(paramiko.SSHException):
+                transport.auth_password(self.user, self.password)
+        if transport.is_authenticated():
+            return
+        tried = f"tried {', '.join(self._tried)}" if self._tried else "no key or password to offer"
+        message = f"Authentication failed for {self.user}@{self.address}: {tried}"
+        if takes_password and self.password is None:
+            raise PasswordWantedError(
+                message, f"Set {PASSWORD_VARIABLE}, or install your key with ssh-copy-id."
+            )
+        raise LinkError(message, f"Check the user name. The board accepts: {', '.join(methods)}.")
+
+    def _try_keys(self, transport: paramiko.Transport, takes_password: bool) -> None:
+        save_an_attempt = takes_password and self.password is not None
+        offered: set[bytes] = set()
+        with closing(paramiko.Agent()) as agent:
+            for name, key in self._keys(agent):
+                if key.asbytes() in offered:
+                    continue
+                offered.add(key.asbytes())
+                self._tried.append(name)
+                with suppress(paramiko.SSHException):
+                    transport.auth_publickey(self.user, key)
+                if transport.is_authenticated() or not transport.is_active():
+                    return
+                if save_an_attempt and len(offered) == _KEYS_BEFORE_PASSWORD:
+                    return
+
+    def _keys(self, agent: paramiko.Agent) -> Iterator[tuple[str, paramiko.PKey]]:
+        defaults = [Path.home() / ".ssh" / name for name in _DEFAULT_KEYS]
+        for path in self.key_files or filter(Path.exists, defaults):
+            if key := _key_in_agent(path, agent) or self._load(path):
+                yield path.name, key
+        if not self.identities_only:
+            yield from (("a key from the agent", key) for key in agent.get_keys())
+
+    def _load(self, path: Path) -> paramiko.PKey | None:
+        try:
+            return paramiko.PKey.from_path(path)
+        except OSError as error:
+            self._tried.append(f"{path} ({error.strerror})")
+        except (TypeError, paramiko.PasswordRequiredException):
+            self._tried.append(f"{path.name} (it has a passphrase: load it with ssh-add)")
+        except (ValueError, paramiko.SSHException, paramiko.pkey.UnknownKeyType):
+            self._tried.append(f"{path.name} (not a private key that Paramiko reads)")
+        return None
+
+
+def _key_in_agent(path: Path, agent: paramiko.Agent) -> paramiko.PKey | None:
+    public = path if path.suffix == ".pub" else path.with_name(path.name + ".pub")
+    try:
+        fields = public.read_text(errors="replace").split()
+    except OSError:
+        return None
+    return next((key for key in agent.get_keys() if key.get_base64() in fields), None)

@@ -1,0 +1,42 @@
+"""Sizes as people type and read them."""
+
+import re
+from fractions import Fraction
+
+from bringup.errors import InputError
+
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+PAGE_BYTES = 4 * KIB
+_UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB}
+_SIZE = re.compile(
+    r"0x(?P<hex>[0-9a-f]{1,16})|(?P<number>[0-9]{1,20}(?:\.[0-9]{1,9})?) *"
+    r"(?:(?P<unit>[kmg])(?:i?b|i)?|b|bytes?)?"
+)
+
+
+def parse_size(text: str) -> int:
+    """Bytes from 170M, 170MiB, 170mb, "170 M" or 0xAA00000. Every unit is a power of two."""
+    match = _SIZE.fullmatch(text.strip().lower())
+    if not match:
+        raise InputError(f"{text!r} is not a size", "Write it like 170M, 512K, 1G or 0xAA00000.")
+    if match["hex"]:
+        return int(match["hex"], 16)
+    size = Fraction(match["number"]) * _UNITS[match["unit"] or ""]
+    if size.denominator != 1:
+        raise InputError(f"{text!r} is not a whole number of bytes")
+    return int(size)
+
+
+def format_size(size_bytes: int) -> str:
+    for unit, name in ((GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")):
+        if size_bytes >= unit:
+            return f"{size_bytes / unit:.2f}".rstrip("0").rstrip(".") + f" {name}"
+    return f"{size_bytes} byte" + "s" * (size_bytes != 1)
+
+
+def size_argument(size_bytes: int) -> str:
+    """The shortest exact spelling for a command line."""
+    for unit, letter in ((MIB, "M"), (KIB, "K")):
+        if size_bytes and size_bytes % unit == 0:
+            return f"{size_bytes // unit}{letter}"
+    return str(size_bytes)

@@ -1,0 +1,11 @@
+# Any other board with this TPU, so that none is mistaken for a board without one.
+schema: 1
+id: cv18xx
+name: Sophgo CV18xx board
+match:
+  compatible: ["cvitek,cv181x", "cvitek,cv180x", "sophgo,sg2000", "sophgo,sg2002", "sophgo,cv1800b"]
+  devices: [/dev/cvi-tpu0]
+cpus: 1
+npu:
+  family: cvitek
+verified: The vendor's simulator and staged boards over SSH; never on hardware
