@@ -14,7 +14,7 @@ from bringup.cli.options import DEFAULT_TIMEOUT_S, Format
 from bringup.cli.output import Output
 from bringup.cli.progress import spinner
 from bringup.diagnosis.catalogue import load_catalogue
-from bringup.diagnosis.chain import every_check
+from bringup.diagnosis.chain import every_check, refuse_bad_references
 from bringup.diagnosis.check import Request
 from bringup.diagnosis.engine import refuse_unknown_patterns
 from bringup.diagnosis.examine import examine_all
@@ -146,6 +146,7 @@ def _run(
     jobs: int = 1,
 ) -> NoReturn:
     catalogue = load_catalogue(packs or ())
+    refuse_bad_references(catalogue)
     refuse_unknown_patterns([*request.only, *request.skip], every_check(catalogue))
     request = replace(
         request,

@@ -14,7 +14,7 @@ from bringup.cli import options
 from bringup.cli.options import Format
 from bringup.cli.output import Output, make_console
 from bringup.diagnosis.catalogue import load_catalogue
-from bringup.diagnosis.chain import every_check
+from bringup.diagnosis.chain import every_check, refuse_bad_references
 from bringup.diagnosis.check import Request
 from bringup.diagnosis.examine import diagnose
 from bringup.errors import InputError
@@ -67,6 +67,8 @@ def checks(
     output: options.OutputFile = None,
 ) -> None:
     """List the checks, in the order that they run."""
+    catalogue = load_catalogue(pack or ())
+    refuse_bad_references(catalogue)
     rows = [
         {
             "id": c.id,
@@ -75,7 +77,7 @@ def checks(
             "active": c.active,
             "required": c.required,
         }
-        for c in every_check(load_catalogue(pack or ())).values()
+        for c in every_check(catalogue).values()
     ]
     show_listing(Output(output_format, output), "checks", rows, ("id", "title"))
 

@@ -37,7 +37,7 @@ class Output:
         """Refuses a bad path before the run, not after it."""
         if self.path is None:
             return
-        folder = next(parent for parent in self.path.absolute().parents if parent.exists())
+        folder = next(filter(os.path.exists, self.path.absolute().parents), Path("/"))
         is_writable = os.access(self.path if self.path.exists() else folder, os.W_OK)
         if self.path.is_dir() or not folder.is_dir() or not is_writable:
             raise InputError(f"Cannot write a file at {self.path}")

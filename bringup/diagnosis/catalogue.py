@@ -24,7 +24,9 @@ class Match(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     memory_over: Size | None = None
     memory_up_to: Size | None = None
     model_contains: str | None = None
-    devices: tuple[str, ...] = ()  # stand in for a tree that cannot be read
+    # Either of these stands in for a tree that cannot be read, as in a container.
+    devices: tuple[str, ...] = ()
+    drivers: tuple[str, ...] = ()
 
 
 class Npu(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -8,6 +8,7 @@ from bringup.diagnosis.catalogue import Catalogue, Profile
 from bringup.diagnosis.check import Check, Request
 from bringup.diagnosis.engine import selects
 from bringup.diagnosis.log_checks import LOG_CHECK, signature_check
+from bringup.errors import InputError, did_you_mean
 from bringup.gemm.cpu import CPU_GEMM_CHECK
 
 
@@ -36,6 +37,21 @@ def narrow_to_gemm(request: Request, profile: Profile) -> Request:
 def every_check(catalogue: Catalogue) -> dict[str, Check]:
     npu_checks = [c for family in FAMILIES.values() for c in family.load_checks().for_board()]
     return {check.id: check for check in _around(npu_checks, catalogue)}
+
+
+def refuse_bad_references(catalogue: Catalogue) -> None:
+    """A pack's signature must not take a check's id, nor name a check that does not exist."""
+    built_in = every_check(Catalogue())
+    ids = every_check(catalogue)
+    for signature in catalogue.signatures.values():
+        if signature.id in built_in:
+            raise InputError(f"Signature {signature.id} has the id of a built-in check")
+        for cause in signature.symptom_of:
+            if cause not in ids:
+                raise InputError(
+                    f"Signature {signature.id} is a symptom of {cause}, which is no check"
+                    + did_you_mean(cause, ids)
+                )
 
 
 def _around(npu_checks: list[Check], catalogue: Catalogue) -> list[Check]:

@@ -17,7 +17,8 @@ def match_score(match: Match, facts: Facts) -> int:
     tree = if_present(facts.tree)
     if tree and (score := tree_score(match, tree)):
         return 1 + score
-    return int(any(path in (if_present(facts.devices) or {}) for path in match.devices))
+    devices, bindings = if_present(facts.devices) or {}, if_present(facts.bindings) or {}
+    return int(any(map(devices.get, match.devices)) or any(map(bindings.get, match.drivers)))
 
 
 def tree_score(match: Match, tree: Tree) -> int:

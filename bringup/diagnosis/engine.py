@@ -97,15 +97,14 @@ def _run_check(check: Check, board: Board) -> list[Finding]:
     except InputError:
         raise
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        findings.append(
-            Finding(
-                Status.ERROR,
-                f"This check crashed, which is a bug in bringup: {error!r}",
-                [f"in {place.name}, line {place.lineno}"],
-            )
-        )
+        findings.append(crash_finding(error))
     return findings
+
+
+def crash_finding(error: Exception) -> Finding:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    summary = f"This step crashed, which is a bug in bringup: {error!r}"
+    return Finding(Status.ERROR, summary, [f"in {place.name}, line {place.lineno}"])
 
 
 def _unknown(reason: str, fix: str | None, board: Board) -> Finding:

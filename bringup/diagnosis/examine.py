@@ -12,7 +12,7 @@ from bringup.diagnosis.catalogue import Catalogue, Profile
 from bringup.diagnosis.chain import chain_for, narrow_to_gemm
 from bringup.diagnosis.check import Board, Request
 from bringup.diagnosis.detect import detect_profile
-from bringup.diagnosis.engine import run_checks
+from bringup.diagnosis.engine import crash_finding, run_checks
 from bringup.diagnosis.findings import BoardReport, Finding, Status
 from bringup.errors import InputError, NoEvidenceError
 from bringup.facts.board import Facts, read_facts
@@ -78,7 +78,11 @@ def examine(
             return diagnose(target.name, collected, catalogue, request, session, progress)
     except NoEvidenceError as error:
         finding = Finding(Status.UNKNOWN, str(error), fix=error.fix, id="board.connection")
-        return BoardReport(target.name, request.profile, [finding])
+    except InputError:
+        raise
+    except Exception as error:
+        finding = replace(crash_finding(error), id="board.connection")
+    return BoardReport(target.name, request.profile, [finding])
 
 
 def diagnose(

@@ -10,7 +10,7 @@ from bringup.diagnosis.detect import detect_profile, match_score
 from bringup.diagnosis.engine import failure_behind
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import NoEvidenceError
-from bringup.facts.fact import Absent, if_present, need
+from bringup.facts.fact import Absent, Missing, if_present, need
 from bringup.text import count_of, format_ranges
 from bringup.units import MIB, format_size
 
@@ -51,13 +51,19 @@ def profile_fits(board: Board) -> Finding:
 
 def no_npu_is_overlooked(board: Board) -> Finding:
     """For a profile without an NPU: one that we cannot test must not pass in silence."""
-    tree = if_present(board.facts.tree)
+    if board.request.profile or isinstance(board.facts.tree, Absent):
+        return Finding(Status.SKIP, "This profile has no NPU")
+    if isinstance(tree := board.facts.tree, Missing):
+        summary = f"Nothing shows whether the board has an NPU. {tree.reason}"
+        return Finding(
+            Status.UNKNOWN, summary, fix="Name the board with --board, or --board generic."
+        )
     nodes = [
         node
-        for node in (tree.root.walk() if tree else ())
+        for node in tree.root.walk()
         if any(map(_NPU_COMPATIBLE.search, node.strings("compatible")))
     ]
-    if nodes and board.request.profile != GENERIC:
+    if nodes:
         return Finding(
             Status.UNKNOWN,
             "The device tree describes an NPU that no profile covers, so it was not tested",

@@ -127,7 +127,7 @@ def _verdict(report: BoardReport) -> str:
         Status.WARN: "has warnings",
     }.get(report.status, "passes")
     counts = _tally(Counter(finding.status for finding in report.findings))
-    line = f"{report.name} {verdict}. Checks: {counts}."
+    line = f"{report.name} {verdict} ({counts})."
     if report.status in (Status.PASS, Status.WARN):
         if not report.gemm:
             line += " Nothing was computed."

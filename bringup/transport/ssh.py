@@ -127,7 +127,7 @@ class SshTransport:
                 connect_kwargs=options,
                 config=fabric.Config(ssh_config=paramiko.SSHConfig(), lazy=True),
             )
-            self._resources.callback(self._connection.client.close)
+            self._resources.callback(_close_quietly, self._connection.client)
             self._connection.client.set_missing_host_key_policy(known_hosts)
             self._connection.open()
         except (*_LINK_FAILURES, LinkError) as error:
@@ -186,6 +186,12 @@ class ChannelStream:
         with suppress(*_LINK_FAILURES):
             self._channel.close()
         self._watchdog.cancel()
+
+
+def _close_quietly(client: paramiko.SSHClient) -> None:
+    """Closing a connection that runs through a gateway writes to the gateway, which may be gone."""
+    with suppress(*_LINK_FAILURES):
+        client.close()
 
 
 def _silence(hop: Hop, timeout_s: float, connected: bool, greeted: bool) -> LinkError:

@@ -5,6 +5,7 @@ name: Sophgo CV18xx board
 match:
   compatible: ["cvitek,cv181x", "cvitek,cv180x", "sophgo,sg2000", "sophgo,sg2002", "sophgo,cv1800b"]
   devices: [/dev/cvi-tpu0]
+  drivers: [cvi-tpu]
 cpus: 1
 npu:
   family: cvitek

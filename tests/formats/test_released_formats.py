@@ -1,0 +1,41 @@
+"""Samples of every released format. They are never edited: each must open in every release."""
+
+import json
+from pathlib import Path
+
+from bringup.capture.collect import Collected
+from bringup.capture.framing import parse_capture
+from bringup.diagnosis.catalogue import load_catalogue
+from bringup.diagnosis.check import Request
+from bringup.diagnosis.examine import diagnose
+from bringup.inventory.store import load_inventory
+
+HERE = Path(__file__).parent
+
+
+def test_capture_and_pack_1():
+    collected = Collected(parse_capture((HERE / "capture-1.txt").read_bytes()))
+    report = diagnose("cam", collected, load_catalogue([HERE / "pack-1"]), Request())
+    assert report.profile == "door-camera"
+    assert report.findings[0].fix == "bringup patch-dtb cam --ion 96M"
+    assert [f.id for f in report.findings if f.is_root_cause] == [
+        "memory.carveout",
+        "camera.tainted",
+    ]
+
+
+def test_inventory_1():
+    hosts = load_inventory(HERE / "inventory-1.yaml", load_catalogue().profiles).hosts
+    assert (hosts["yard"].address, hosts["yard"].profile) == ("root@192.0.2.22:2222", "duo256m")
+    assert hosts["phone"].command == ("adb", "shell")
+
+
+def test_todays_report_has_every_key_and_id_of_schema_1(user):
+    old, new = json.loads((HERE / "report-1.json").read_text()), json.loads(user.report("demo").out)
+    assert new["schema"] == 1 and new.keys() >= old.keys()
+    (old_board,), (new_board,) = old["boards"], new["boards"]
+    assert new_board.keys() >= old_board.keys()
+    findings = {finding["id"]: finding for finding in new_board["findings"]}
+    for finding in old_board["findings"]:
+        assert findings[finding["id"]].keys() >= finding.keys()
+        assert findings[finding["id"]]["status"] == finding["status"]

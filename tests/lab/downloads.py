@@ -1,0 +1,159 @@
+"""What the lab fetches once and keeps in .cache/lab. Run as a module to fetch it all."""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from contextlib import contextmanager
+from pathlib import Path
+
+CACHE = Path(__file__).parents[2] / ".cache/lab"
+SIMULATOR_WHEEL = "tpu-mlir==1.30.2"
+SIMULATOR_SHA256 = "542807361c9eeb0777a7bd35e501d8c71cce767e4bce021a3cb3a7c25c35f909"
+DEBIAN_ARCHITECTURES = {
+    "aarch64": "arm64",
+    "armv7": "armhf",
+    "riscv64": "riscv64",
+    "x86_64": "amd64",
+}
+
+
+class LabUnavailableError(Exception):
+    pass
+
+
+def run(*argv, **options):
+    try:
+        return subprocess.run(
+            list(map(str, argv)), check=True, capture_output=True, **options
+        ).stdout
+    except FileNotFoundError as error:
+        raise LabUnavailableError(f"{argv[0]} is not installed; run `make lab`") from error
+    except subprocess.CalledProcessError as error:
+        raise LabUnavailableError(f"{argv[0]}: {error.stderr[-800:]}") from error
+
+
+def cached(name, fill):
+    """The folder, filled on first use. It appears whole or not at all."""
+    folder = CACHE / name
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with _locked(name):
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+                (Path(scratch) / "out").mkdir()
+                fill(Path(scratch) / "out")
+                (Path(scratch) / "out").rename(folder)
+    return folder
+
+
+@contextmanager
+def _locked(name):
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def simulator():
+    """Sophgo's TPU simulator: three libraries from its compiler's wheel."""
+
+    def fill(folder):
+        options = ["--no-deps", "--python-version=3.10", "--only-binary=:all:", "-d", folder.parent]
+        run(sys.executable, "-m", "pip", "download", *options, SIMULATOR_WHEEL)
+        (wheel,) = folder.parent.glob("*.whl")
+        if hashlib.sha256(wheel.read_bytes()).hexdigest() != SIMULATOR_SHA256:
+            raise LabUnavailableError(f"{wheel.name} has an unexpected checksum")
+        with zipfile.ZipFile(wheel) as archive:
+            for name in ("libcviruntime.so", "libcvikernel.so", "libcvicmodel.so"):
+                (folder / name).write_bytes(archive.read(f"tpu_mlir/lib/{name}"))
+
+    if os.uname().machine != "x86_64":
+        raise LabUnavailableError("the simulator runs on x86-64 only")
+    return cached("simulator", fill)
+
+
+def debian_mirror():
+    if mirror := os.environ.get("DEBIAN_MIRROR"):
+        return mirror
+    debootstrap = shutil.which("debootstrap", path="/usr/sbin:/sbin")
+    found = debootstrap and re.search(r'DEF_MIRROR="(\S+/debian)"', Path(debootstrap).read_text())
+    if not found:
+        raise LabUnavailableError("set DEBIAN_MIRROR to the URL of a Debian mirror")
+    return found[1]
+
+
+class DebianArchive:
+    """Unpacks packages of any release and architecture, and installs nothing."""
+
+    def __init__(self, scratch, release, architecture):
+        self._state = Path(tempfile.mkdtemp(dir=scratch))
+        (self._state / "lists/partial").mkdir(parents=True)
+        (self._state / "status").touch()
+        keyring = "signed-by=/usr/share/keyrings/debian-archive-keyring.gpg"
+        source = f"deb [{keyring}] {debian_mirror()} {release} main\n"
+        (self._state / "sources.list").write_text(source)
+        self._options = [
+            f"-oDir::State::Lists={self._state}/lists",
+            f"-oDir::State::status={self._state}/status",
+            f"-oDir::Cache={self._state}",
+            f"-oDir::Etc::SourceList={self._state}/sources.list",
+            "-oDir::Etc::SourceParts=/nonexistent",
+            f"-oAPT::Architecture={architecture}",
+            f"-oAPT::Architectures={architecture}",
+            "-oAPT::Sandbox::User=root",
+            "-oAcquire::Languages=none",
+        ]
+        run("apt-get", *self._options, "update")
+
+    def dependencies(self, package):
+        return re.findall(
+            r"Depends: (\S+)", run("apt-cache", *self._options, "depends", package).decode()
+        )
+
+    def unpack(self, packages, folder):
+        run("apt-get", *self._options, "download", *packages, cwd=self._state)
+        for package in self._state.glob("*.deb"):
+            run("dpkg-deb", "-x", package, folder)
+            package.unlink()
+
+
+def sysroot(architecture):
+    """glibc and musl for qemu-user. Debian 13 is the first release with riscv64."""
+
+    def fill(folder):
+        archive = DebianArchive(folder.parent, "trixie", DEBIAN_ARCHITECTURES[architecture])
+        archive.unpack(["libc6", "musl"], folder)
+        if not (folder / "lib").exists():
+            (folder / "lib").symlink_to("usr/lib")
+
+    return cached(f"sysroot-{architecture}", fill)
+
+
+def openssh_server():
+    """This system's sshd, unpacked: installing the package would start a service."""
+
+    def fill(folder):
+        run("apt-get", "download", "openssh-server", "libwrap0", cwd=folder.parent)
+        for package in folder.parent.glob("*.deb"):
+            run("dpkg-deb", "-x", package, folder)
+
+    return cached("openssh-server", fill)
+
+
+def main():
+    fetches = [simulator, openssh_server, *(lambda a=a: sysroot(a) for a in DEBIAN_ARCHITECTURES)]
+    for fetch in fetches:
+        try:
+            print("ready:", fetch().name)
+        except LabUnavailableError as error:
+            if os.environ.get("CI"):
+                raise
+            print("unavailable, so its tests will skip:", error)
+
+
+if __name__ == "__main__":
+    main()
