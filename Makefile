@@ -48,5 +48,6 @@ $(VENV)/installed: pyproject.toml hatch_build.py $(wildcard bringup/probe/src/*)
 	touch $@
 
 $(VENV)/test-tools: $(VENV)/installed
+	sh tests/lab/install.sh device-tree-compiler gcc libc6-dev procps python3-dev u-boot-tools
 	$(BIN)/pip install -q -e '.[test]'
 	touch $@

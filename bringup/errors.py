@@ -41,6 +41,18 @@ class LinkError(NoEvidenceError):
     """The board cannot be reached, or stopped answering."""
 
 
+class RevertedError(BringupError):
+    """A patch was tried and did not work. The board is as it was."""
+
+    exit_code = ExitCode.FAILED
+
+
+class UnconfirmedError(BringupError):
+    """A change left a board in a state that we could not confirm."""
+
+    exit_code = ExitCode.UNCONFIRMED
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A suffix for an error message; empty when nothing is close."""
     close = difflib.get_close_matches(word.lower(), list(choices), n=1)

@@ -191,6 +191,20 @@ libraries() {
     done
 }
 
+# What patch-dtb keeps on the boot partition.
+patch_state() {
+    for base in /boot/firmware /boot; do
+        [ -f $base/bringup/$1 ] || continue
+        if [ $1 = patch.json ]; then
+            file=$(sed -n 's/^ "file": "\(.*\)",$/\1/p' $base/bringup/$1) || return
+            if [ -e "$base/$file" ]; then sha256sum <"$base/$file" || return; else echo gone; fi
+        fi
+        cat $base/bringup/$1
+        return
+    done
+    return $ABSENT
+}
+
 # The end of a long log matters most.
 kernel_log() {
     dmesg >/dev/null && dmesg | tail -c 2000000
@@ -262,6 +276,8 @@ section holders 64 holders
 section deferred 64 deferred
 # These reads reach drivers, disks or daemons and can hang, so they come last.
 section ion 256 ion_heaps
+section patch-journal 1024 patch_state journal.json
+section patch-record 1024 patch_state patch.json
 section disk-space 8 disk_space
 section syslog 1024 system_log
 section governors 256 governors

@@ -46,6 +46,17 @@ class Access:
         can_ask = len(targets) == 1 and is_interactive()
         return targets, Connector(ssh_config, not self.no_sudo, _ask_password if can_ask else None)
 
+    def is_known_board(self, name: str, catalogue: Catalogue) -> bool:
+        if "/" in name:
+            return False
+        inventory = load_inventory(self.inventory, catalogue.profiles)
+        return name in (
+            "local",
+            *inventory.hosts,
+            *inventory.groups,
+            *SshConfig(self.ssh_config).hosts,
+        )
+
     def resolve_one(self, name: str | None, catalogue: Catalogue) -> tuple[Target, Connector]:
         targets, connector = self.resolve([name] if name else [], catalogue)
         if len(targets) != 1:

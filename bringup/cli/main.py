@@ -11,7 +11,7 @@ import typer
 from rich.text import Text
 
 from bringup import __version__
-from bringup.cli import diagnose, inventory, lookups
+from bringup.cli import diagnose, dtb, inventory, lookups, patch
 from bringup.cli.output import make_console
 from bringup.errors import BringupError, ExitCode
 from bringup.text import printable
@@ -29,12 +29,15 @@ for command in (
     diagnose.doctor,
     diagnose.alloc,
     diagnose.gemm,
+    patch.patch_dtb,
+    patch.rollback,
     lookups.collect,
     lookups.boards,
     lookups.checks,
     lookups.demo,
 ):
     app.command()(command)
+app.add_typer(dtb.app, name="dtb")
 app.add_typer(inventory.app, name="inventory")
 
 

@@ -18,7 +18,7 @@ class Format(str, Enum):
     JSON = "json"
 
 
-def _positive(seconds: float) -> float:
+def positive_seconds(seconds: float) -> float:
     if not 0 < seconds <= 7 * 86400:  # also false for nan
         raise typer.BadParameter("must be more than 0 seconds and at most a week")
     return seconds
@@ -76,7 +76,7 @@ Timeout = Annotated[
     typer.Option(
         "--timeout",
         metavar="SECONDS",
-        callback=_positive,
+        callback=positive_seconds,
         help="Time allowed for each board.",
         rich_help_panel=_CONNECTION,
     ),
@@ -142,5 +142,11 @@ Skip = Annotated[
         metavar="CHECKS",
         help="Leave out these checks or groups.",
         autocompletion=complete_checks,
+    ),
+]
+NamedTree = Annotated[
+    str | None,
+    typer.Option(
+        "--dtb", metavar="PATH", help="The boot file on a board or card, where bringup cannot tell."
     ),
 ]

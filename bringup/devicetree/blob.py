@@ -14,7 +14,7 @@ MAX_DEPTH = 64  # Linux's own limit
 _MAX_ITEMS = 400_000
 _MAX_NAME_BYTES = 256
 _BEGIN_NODE, _END_NODE, _PROPERTY, _NOP, _END = 1, 2, 3, 4, 9
-_NAME = re.compile(rb"[0-9A-Za-z,._+*#?@-]+")
+NAME = re.compile(rb"[0-9A-Za-z,._+*#?@-]+")
 _CELL = struct.Struct(">I")
 
 
@@ -127,7 +127,7 @@ def _read_structure(structure: bytes, strings: bytes) -> tuple[Node, int]:
 
     def read_name(block: bytes, start: int, may_be_empty: bool = False) -> str:
         end = block.find(b"\0", start, start + _MAX_NAME_BYTES)
-        if not (_NAME.fullmatch(block, start, end) or (may_be_empty and end == start)):
+        if not (NAME.fullmatch(block, start, end) or (may_be_empty and end == start)):
             raise damaged("a name is empty, too long or has illegal characters")
         return block[start:end].decode()
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from bringup.devicetree.tree import Node, Tree
+from bringup.devicetree.tree import Node, Tree, pack_cells
+from bringup.errors import InputError
+from bringup.text import count_of
 
 
 @dataclass(frozen=True, order=True)
@@ -31,6 +33,13 @@ class Region:
     alignment: int | None
     allowed: tuple[Span, ...]  # alloc-ranges
     malformed: str | None  # a property with the wrong number of cells; the kernel then skips it
+
+    @property
+    def is_cma(self) -> bool:
+        """Linux lends a CMA pool's pages to programs while no device needs them."""
+        return "reusable" in self.node.properties and "shared-dma-pool" in self.node.strings(
+            "compatible"
+        )
 
 
 def cell_counts(tree: Tree) -> tuple[int, int]:
@@ -93,6 +102,40 @@ def read_region(tree: Tree, node: Node) -> Region:
         allowed or (),
         malformed,
     )
+
+
+def pack_number(number: int, cells: int) -> bytes:
+    if not 0 < cells <= 2 or number >> 32 * cells:
+        raise InputError(f"{number:#x} does not fit this tree's {count_of(cells, 'cell')}")
+    return number.to_bytes(4 * cells, "big")
+
+
+def reserved_memory_node(tree: Tree) -> Node:
+    """/reserved-memory, made if need be in the only form that Linux accepts."""
+    if "reserved-memory" not in tree.root.children:
+        address_cells, size_cells = cell_counts(tree)
+        tree.root.child("reserved-memory").properties.update(
+            {
+                "#address-cells": pack_cells(address_cells),
+                "#size-cells": pack_cells(size_cells),
+                "ranges": b"",
+            }
+        )
+    return tree.root.children["reserved-memory"]
+
+
+def resize_region(tree: Tree, node: Node, size_bytes: int) -> None:
+    """A region at a fixed address keeps that address."""
+    address_cells, size_cells = cell_counts(tree)
+    size, fixed = pack_number(size_bytes, size_cells), read_spans(tree, node, "reg")
+    if fixed is None or len(fixed) > 1:
+        raise InputError(
+            f"{node.path} has a reg that is not one address and size", "Change it with --set."
+        )
+    if fixed:
+        node.properties["reg"] = pack_number(fixed[0].start, address_cells) + size
+    if not fixed or "size" in node.properties:
+        node.properties["size"] = size
 
 
 def _number(value: bytes) -> int:

@@ -2,7 +2,7 @@
 
 import re
 
-from bringup.devicetree.tree import Node
+from bringup.devicetree.tree import Node, Tree
 
 _STRINGS = re.compile(rb"(?:[ -~]+\0)+")
 # Four bytes can be a number and a string at once; these names are known to hold numbers.
@@ -33,3 +33,20 @@ def cite(node: Node, name: str) -> str:
     if name not in node.properties:
         return f"{node.path}: no {name} property"
     return f"{node.path}: {format_property(name, node.properties[name])}"
+
+
+def format_node(node: Node, depth: int = 0) -> str:
+    indent = "\t" * depth
+    lines = [f"{indent}{node.name or '/'} {{"]
+    lines += [f"{indent}\t{format_property(*item)};" for item in node.properties.items()]
+    for child in node.children.values():
+        lines += [""] * (len(lines) > 1) + [format_node(child, depth + 1)]
+    return "\n".join([*lines, f"{indent}}};"])
+
+
+def format_tree(tree: Tree) -> str:
+    """Source that dtc compiles back to the same tree."""
+    reservations = "".join(
+        f"/memreserve/ {start:#x} {size:#x};\n" for start, size in tree.reservations
+    )
+    return f"/dts-v1/;\n\n{reservations}{format_node(tree.root)}\n"

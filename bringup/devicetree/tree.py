@@ -1,8 +1,11 @@
 """A device tree in memory. Values stay bytes, because a blob does not record their types."""
 
+import itertools
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from bringup.errors import InputError, did_you_mean
 
 
 def pack_cells(*cells: int) -> bytes:
@@ -43,11 +46,29 @@ class Node:
     def cell(self, name: str) -> int | None:
         return self.cells(name)[0] if len(self.properties.get(name, b"")) == 4 else None
 
+    def enable(self) -> None:
+        if not self.is_enabled:
+            self.properties["status"] = pack_strings("okay")
+
+    def child_called(self, name: str) -> "Node | None":
+        """The name may leave out its unit address where that leaves no doubt."""
+        if name in self.children:
+            return self.children[name]
+        similar = [
+            child for child in self.children.values() if child.name.partition("@")[0] == name
+        ]
+        return similar[0] if len(similar) == 1 else None
+
     def child(self, name: str) -> "Node":
         """The child of that name, made if need be."""
         if name not in self.children:
             self.children[name] = Node(name, self)
         return self.children[name]
+
+    def copy(self, parent: "Node | None" = None) -> "Node":
+        twin = Node(self.name, parent, dict(self.properties))
+        twin.children = {name: child.copy(twin) for name, child in self.children.items()}
+        return twin
 
     def walk(self) -> "Iterator[Node]":
         unvisited = [self]
@@ -68,16 +89,11 @@ class Tree:
         return " ".join(self.root.strings("model"))
 
     def find(self, path: str) -> Node | None:
-        """A name may leave out its unit address where that leaves no doubt."""
         node = self.root
         for name in filter(None, path.split("/")):
-            if name in node.children:
-                node = node.children[name]
-                continue
-            similar = [c for c in node.children.values() if c.name.partition("@")[0] == name]
-            if len(similar) != 1:
+            if not (child := node.child_called(name)):
                 return None
-            node = similar[0]
+            node = child
         return node
 
     def compatible_with(self, compatible: str) -> list[Node]:
@@ -85,3 +101,55 @@ class Tree:
 
     def phandles(self) -> dict[int, Node]:
         return {phandle: node for node in self.root.walk() if (phandle := node.phandle)}
+
+    def phandle_of(self, node: Node) -> int:
+        """Gives the node a phandle if it has none."""
+        if not (phandle := node.phandle):
+            taken = self.phandles()
+            phandle = next(
+                number for number in itertools.count(len(taken) + 1) if number not in taken
+            )
+            node.properties["phandle"] = pack_cells(phandle)
+        return phandle
+
+    def names(self, table: str) -> dict[str, str]:
+        """The paths in /aliases or /__symbols__."""
+        node = self.root.children.get(table)
+        return {name: "".join(node.strings(name)) for name in node.properties} if node else {}
+
+    def resolve(self, name: str) -> Node:
+        """The node that a user means by a path, a label, an alias or a unique name."""
+        first, slash, rest = name.removeprefix("&").strip("{}").partition("/")
+        known = self.names("aliases") | self.names("__symbols__")
+        if (
+            (not first or first in known)
+            and name
+            and (node := self.find(known.get(first, "") + slash + rest))
+        ):
+            return node
+        last = name.rstrip("/").rpartition("/")[2]
+        alike = [
+            n for n in self.root.walk() if n.parent and last in (n.name, n.name.partition("@")[0])
+        ]
+        if len(alike) == 1 and not slash:
+            return alike[0]
+        if alike:
+            raise InputError(
+                f"{name} does not name one node",
+                "Choose from: " + ", ".join(n.path for n in alike[:8]),
+            )
+        choices = [node.path for node in self.root.walk()] if not first else [*known]
+        has_labels = not first or "__symbols__" in self.root.children
+        raise InputError(
+            f"The tree has no node {name}{did_you_mean(name, choices)}",
+            None
+            if has_labels
+            else "This tree was compiled without labels (dtc -@); use the node's path.",
+        )
+
+    def copy(self) -> "Tree":
+        return replace(self, root=self.root.copy(), reservations=list(self.reservations))
+
+    def contents(self) -> list[tuple[str, list[tuple[str, bytes]]]]:
+        """Every node and property in order, for exact comparison."""
+        return [(node.path, list(node.properties.items())) for node in self.root.walk()]

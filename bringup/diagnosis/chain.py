@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bringup.accelerators import FAMILIES
+from bringup.boot.checks import PATCH_CHECKS
 from bringup.diagnosis import generic
 from bringup.diagnosis.catalogue import Catalogue, Profile
 from bringup.diagnosis.check import Check, Request
@@ -58,6 +59,7 @@ def _around(npu_checks: list[Check], catalogue: Catalogue) -> list[Check]:
     return [
         *generic.BOARD_CHECKS,
         CPU_GEMM_CHECK,  # before the NPU, whose driver can take the board down
+        *PATCH_CHECKS,
         *npu_checks,
         LOG_CHECK,
         *map(signature_check, catalogue.signatures.values()),

@@ -44,6 +44,7 @@ def run_checks(
             )
             for finding in _run_check(check, board)
         ]
+        _attach_to_explanation(check.id, board)
     findings = []
     for check in chosen:
         proof = board.findings.get(check.proven_by or "", [])
@@ -62,6 +63,18 @@ def failure_behind(board: Board, check_ids: Sequence[str]) -> str | None:
             if finding.status in _STOPS_DEPENDANTS:
                 return finding.caused_by or finding.id
     return None
+
+
+def _attach_to_explanation(check_id: str, board: Board) -> None:
+    """A warning that explains a failure becomes the root cause, and the failure its symptom."""
+    failures = board.findings[check_id]
+    if not any(finding.status is Status.FAIL for finding in failures):
+        return
+    for findings in board.findings.values():
+        for index, cause in enumerate(findings):
+            if check_id in cause.explains:
+                findings[index] = replace(cause, status=Status.FAIL)
+                failures[:] = [replace(f, caused_by=cause.id, fix=cause.fix) for f in failures]
 
 
 def _with_prerequisites(checks: Sequence[Check], only: Sequence[str]) -> list[Check]:

@@ -54,6 +54,7 @@ class Finding:
     caused_by: str | None = None
     required: bool = True  # whether `unknown` here leaves the board's health open
     gemm: GemmRecord | None = None
+    explains: tuple[str, ...] = ()  # later checks whose failure would follow from this finding
 
     @property
     def weight(self) -> Status:

@@ -38,6 +38,8 @@ def if_present(fact: T | Missing) -> T | None:
 
 def read_section(capture: Capture, name: str, what: str, parse: Callable[[str], T]) -> T | Missing:
     section = capture.sections.get(name)
+    if section is None and capture.is_complete:
+        return Unreadable(f"This capture is from a collector that did not read {what}")
     if section is None:
         return Unreadable(f"The capture ended before {what}")
     if section.is_absent:

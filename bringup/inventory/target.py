@@ -27,6 +27,8 @@ class Target:
     profile: str | None = None
     command: tuple[str, ...] = ()  # used in place of the built-in SSH client
     runtime_dir: str | None = None
+    power_cycle: tuple[str, ...] = ()  # a command on the host
+    console: str | None = None  # a pyserial URL
 
     @property
     def address(self) -> str:

@@ -11,7 +11,13 @@ from bringup.yamlfile import Keys, Tagged, YamlFile
 
 T = TypeVar("T")
 
-OUR_VARIABLES = ("bringup_board", "bringup_command", "bringup_runtime_dir")
+OUR_VARIABLES = (
+    "bringup_board",
+    "bringup_command",
+    "bringup_console",
+    "bringup_power_cycle",
+    "bringup_runtime_dir",
+)
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
@@ -63,6 +69,8 @@ def build_target(
         profile=read(parse_profile, "bringup_board"),
         command=command or (),
         runtime_dir=read(str, "bringup_runtime_dir"),
+        power_cycle=read(parse_command, "bringup_power_cycle") or (),
+        console=read(str, "bringup_console"),
     )
 
 

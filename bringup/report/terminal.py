@@ -33,7 +33,11 @@ def print_row(
     text = printable(text)
     # A command that is broken into lines cannot be pasted.
     is_command = label.strip() == "fix" and text.startswith("bringup ")
-    for line in [text] if is_command else textwrap.wrap(text, width, break_on_hyphens=False):
+    for line in (
+        [text]
+        if is_command
+        else textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
+    ):
         row = Text.assemble((label, label_style), " " * (_LABEL_WIDTH - len(label)), (line, style))
         console.print(row, soft_wrap=True)
         label = ""
@@ -128,7 +132,7 @@ def _verdict(report: BoardReport) -> str:
     }.get(report.status, "passes")
     counts = _tally(Counter(finding.status for finding in report.findings))
     line = f"{report.name} {verdict} ({counts})."
-    if report.status in (Status.PASS, Status.WARN):
+    if report.profile and report.status in (Status.PASS, Status.WARN):
         if not report.gemm:
             line += " Nothing was computed."
         elif any(record.simulated for record in report.gemm):

@@ -197,7 +197,7 @@ def test_no_npu_fails_a_duo_and_not_a_laptop():
 
 def test_an_npu_that_we_cannot_test_is_not_called_healthy():
     tree = tree_section('/ { compatible = "acme,x"; }; &tpu { compatible = "acme,x1-npu"; };')
-    capture = healthy(device_tree=tree, devices="")
+    capture = healthy(device_tree=tree, devices="", drivers="")
     assert report_of(capture).status is Status.UNKNOWN
     assert report_of(capture, profile="generic").status is Status.PASS
 

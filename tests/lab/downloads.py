@@ -21,6 +21,13 @@ DEBIAN_ARCHITECTURES = {
     "riscv64": "riscv64",
     "x86_64": "amd64",
 }
+ARM64_PACKAGES = {
+    "base": "busybox-static dropbear-bin libc6 libcrypt1 libtomcrypt1 libtommath1 libgmp10 zlib1g",
+    "sysv": "sysvinit-core libselinux1 libpcre2-8-0",
+    "systemd": "systemd systemd-sysv libsystemd-shared libacl1 libapparmor1 libaudit1 libblkid1 "
+    "libcap2 libcap-ng0 libgcrypt20 libgpg-error0 libip4tc2 libkmod2 liblz4-1 liblzma5 libmount1 "
+    "libpam0g libpcre2-8-0 libseccomp2 libselinux1 libssl3 libzstd1",
+}
 
 
 class LabUnavailableError(Exception):
@@ -144,8 +151,25 @@ def openssh_server():
     return cached("openssh-server", fill)
 
 
+def arm64_system():
+    """Debian 12's kernel with all its device trees, a small userland, and two more inits."""
+
+    def fill(folder):
+        archive = DebianArchive(folder.parent, "bookworm", "arm64")
+        archive.unpack(archive.dependencies("linux-image-arm64")[:1], folder / "kernel")
+        for part, packages in ARM64_PACKAGES.items():
+            archive.unpack(packages.split(), folder / part)
+
+    return cached("arm64-system", fill)
+
+
 def main():
-    fetches = [simulator, openssh_server, *(lambda a=a: sysroot(a) for a in DEBIAN_ARCHITECTURES)]
+    fetches = [
+        simulator,
+        openssh_server,
+        arm64_system,
+        *(lambda a=a: sysroot(a) for a in DEBIAN_ARCHITECTURES),
+    ]
     for fetch in fetches:
         try:
             print("ready:", fetch().name)

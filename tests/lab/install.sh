@@ -2,7 +2,8 @@
 # Installs the Debian or Ubuntu packages named, or else all that the lab needs.
 set -eu
 [ $# -gt 0 ] || set -- busybox debian-archive-keyring debootstrap device-tree-compiler \
-    dropbear-bin gcc libc6-dev libstdc++6 openssh-client procps qemu-user shellcheck sudo util-linux
+    dropbear-bin gcc libc6-dev libstdc++6 openssh-client procps qemu-user shellcheck sudo util-linux \
+    cpio dosfstools e2fsprogs fakeroot mtools qemu-system-arm u-boot-qemu u-boot-tools
 
 missing=
 for package; do

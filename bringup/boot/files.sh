@@ -1,0 +1,75 @@
+#!/bin/sh
+# File operations on a board. Arguments: a journal and an id, the operation, and its own.
+# With an id, nothing happens unless the journal holds it: that is the lock.
+# shellcheck disable=SC2154
+journal=$1 id=$2 operation=$3
+shift 3
+ABSENT=44 NOT_OURS=45
+
+if [ "$operation" = create ]; then
+    [ ! -s "$journal" ] || exit $NOT_OURS
+elif [ -n "$id" ]; then
+    grep -q "\"$id\"" "$journal" || exit $NOT_OURS
+fi
+
+# The old content stays whole until the new has been written, flushed and compared.
+write() {
+    path=$1
+    [ ! -L "$path" ] || path=$(readlink -f "$path") || return
+    new=${path%/*}/.bringup.new
+    [ "$operation" != create ] || new=$new.$id
+    mkdir -p "${path%/*}/" && rm -f "$new" || return
+    [ ! -f "$path" ] || [ "$2" != keep-mode ] || cp -p "$path" "$new"
+    if cat "$payload" >"$new" && sync && forget_cache "$new" && cmp "$payload" "$new" >&2 &&
+        { [ "$operation" != create ] || [ ! -s "$path" ]; } && mv -f "$new" "$path"; then
+        sync
+    else
+        rm -f "$new"
+        return 1
+    fi
+}
+
+# So that the comparison reads the card. BusyBox's dd cannot, and then it reads the cache.
+forget_cache() {
+    dd if="$1" iflag=nocache count=0 2>/dev/null
+    return 0
+}
+
+case $operation in
+read)
+    [ -f "$1" ] || exit $ABSENT
+    head -c "$2" "$1"
+    ;;
+digest)
+    [ -f "$1" ] || exit $ABSENT
+    sha256sum <"$1"
+    ;;
+existing)
+    for path; do [ ! -e "$path" ] || printf '%s\0' "$path"; done
+    ;;
+trees)
+    [ ! -d "$1" ] || find "$1/" -type f -name '*.[dD][tT][bB]' -exec grep -l -F -e "$2" {} +
+    exit 0
+    ;;
+free)
+    df -Pk "$1"
+    ;;
+write | create)
+    [ -n "$payload" ] || payload=/dev/null
+    write "$@"
+    ;;
+link)
+    mkdir -p "${2%/*}" && ln -sf "$1" "$2" && sync
+    ;;
+remove)
+    for path; do
+        if [ -d "$path" ] && [ ! -L "$path" ]; then
+            rm -f "$path"/.bringup.new*
+            rmdir "$path" 2>/dev/null
+        else
+            rm -f "$path" || exit
+        fi
+    done
+    sync
+    ;;
+esac

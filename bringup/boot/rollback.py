@@ -1,0 +1,59 @@
+"""Putting the original file back, on a board or on its card."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from bringup.boot.files import digest_of
+from bringup.boot.ledger import Ledger, backup_name, host_folder, read_record
+from bringup.boot.partition import Partition
+from bringup.boot.state import PatchRecord
+from bringup.devicetree.container import MAX_FILE_BYTES
+from bringup.errors import InputError
+from bringup.files import read_limited
+
+
+@dataclass(frozen=True)
+class Rollback:
+    record: PatchRecord
+    path: str
+    source: str
+    current_sha256: str | None
+    original: bytes = field(repr=False)
+
+
+def plan_rollback(partition: Partition, force: bool) -> Rollback | None:
+    if (record := read_record(partition)) is None:
+        return None
+    path = partition.path(record.file)
+    current = partition.files.digest(path)
+    if current not in (record.patched_sha256, record.original_sha256) and not force:
+        raise InputError(
+            f"{path} was {'replaced' if current else 'removed'} after bringup patched it, perhaps "
+            "by an upgrade; the backup may not suit today's kernel",
+            "To restore the backup all the same, pass --force.",
+        )
+    source = partition.path(record.backup)
+    original = partition.files.read(source, MAX_FILE_BYTES) or b""
+    on_host = host_folder("backups") / backup_name(record.file, record.original_sha256)
+    if digest_of(original) != record.original_sha256 and on_host.is_file():
+        source, original = f"{on_host} on this host", read_limited(on_host, MAX_FILE_BYTES)
+    if digest_of(original) != record.original_sha256:
+        raise InputError(
+            f"The backup {partition.path(record.backup)} is missing or damaged, and this host has "
+            "no good copy",
+            "Run this on the host that made the patch, or reinstall the kernel package.",
+        )
+    partition.refuse_if_read_only()
+    return Rollback(record, path, source, current, original)
+
+
+def restore(partition: Partition, rollback: Rollback) -> None:
+    """A transaction like any other, whose candidate is the original."""
+    record = replace(rollback.record, patched_sha256=rollback.record.original_sha256)
+    ledger = Ledger.lock(partition, record, rollback.current_sha256 or "", made_backup=False)
+    try:
+        if rollback.current_sha256 != record.original_sha256:
+            ledger.files.write(rollback.path, rollback.original)
+    finally:
+        ledger.settle()

@@ -1,0 +1,56 @@
+"""A running board, as patch-dtb needs to know it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bringup.boot.link import Link
+from bringup.boot.partition import Partition, board_partition
+from bringup.capture.collect import Collected, collect
+from bringup.devicetree.tree import Tree
+from bringup.errors import InputError, LinkError, NoEvidenceError
+from bringup.facts.board import Facts, read_facts
+from bringup.facts.fact import Absent, need
+from bringup.transport.secrets import SUDO_PASSWORD_VARIABLE
+from bringup.transport.shell import read_script
+
+
+@dataclass(frozen=True)
+class Survey:
+    collected: Collected
+    facts: Facts
+    partition: Partition
+    traits: dict[str, str]  # the lines of survey.sh
+
+    @property
+    def live_tree(self) -> Tree:
+        if "acpi" in self.traits:
+            raise InputError(
+                "The board booted with ACPI, so a device tree has no say in it",
+                "Change the setting in the firmware's menu, or switch the firmware to "
+                "device-tree boot.",
+            )
+        if isinstance(self.facts.tree, Absent):
+            raise InputError("The board booted without a device tree")
+        return need(self.facts.tree)
+
+
+def survey_board(link: Link) -> Survey:
+    collected = collect(link.session.shell, link.target.runtime_dir)
+    if link.session.shell.is_lost:
+        raise LinkError(collected.trouble or "", collected.fix)
+    facts = read_facts(collected.capture)
+    result = link.run(read_script(Path(__file__).with_name("survey.sh")))
+    if result.status is None:
+        raise NoEvidenceError(f"Cannot survey the board: {result.complaint}")
+    traits = dict(
+        line.partition(" ")[::2] for line in result.stdout.decode(errors="replace").splitlines()
+    )
+    return Survey(collected, facts, board_partition(link, need(facts.mounts)), traits)
+
+
+def require_root(link: Link) -> None:
+    if obstacle := link.session.privilege.obstacle:
+        raise InputError(
+            f"Changing boot files takes root, but {obstacle}",
+            f"Log in as root, or set {SUDO_PASSWORD_VARIABLE}.",
+        )

@@ -1,0 +1,87 @@
+"""The confirm-or-reboot timer, and how each kind of init is made to start it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from bringup.boot.link import Link
+from bringup.boot.survey import Survey
+
+TIMER_PATH = "/etc/bringup-timer"
+FIRED_PATH = f"{TIMER_PATH}.fired"
+DEFAULT_REVERT_AFTER_S = 150
+FORCED_REBOOT_S = 20  # how long timer.sh lets a clean shutdown take
+_UNIT_PATH = "/etc/systemd/system/bringup-timer.service"
+_WANTS_PATH = "/etc/systemd/system/sysinit.target.wants/bringup-timer.service"
+_UNIT = f"""\
+[Unit]
+Description=Revert a bringup trial boot that is not confirmed
+DefaultDependencies=no
+IgnoreOnIsolate=yes
+
+[Service]
+ExecStart=/bin/sh {TIMER_PATH} wait
+"""
+# The pattern's bracket keeps grep from finding itself.
+_IS_RUNNING = """
+for attempt in 1 2 3 4 5; do
+    cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\000' ' ' | grep -q '[b]ringup-timer wait' && exit 0
+    sleep 1
+done
+exit 1
+"""
+
+
+@dataclass(frozen=True)
+class Change:
+    """A file to write, a link to make, or with neither a file to remove."""
+
+    path: str  # relative to the partition's base, or absolute on the root system
+    content: bytes | None = None
+    link_to: str | None = None
+
+
+@dataclass(frozen=True)
+class Timer:
+    init: str
+    seconds: int
+    hook: tuple[Change, ...]
+
+    def changes(self, transaction_id: str) -> list[Change]:
+        script = Path(__file__).with_name("timer.sh").read_text()
+        script = script.replace(
+            "\ntrial=\nseconds=\n", f"\ntrial={transaction_id}\nseconds={self.seconds}\n"
+        )
+        return [Change(TIMER_PATH, script.encode()), *self.hook]
+
+
+def plan_timer(survey: Survey, seconds: int) -> Timer | None:
+    """The hook goes first in each init, so that it starts even if the rest of the boot hangs."""
+    if "writable-etc" not in survey.traits:
+        return None
+    if "systemd" in survey.traits:
+        return Timer(
+            "systemd",
+            seconds,
+            (Change(_UNIT_PATH, _UNIT.encode()), Change(_WANTS_PATH, link_to=_UNIT_PATH)),
+        )
+    files, start = survey.partition.files, f"/bin/sh {TIMER_PATH}\n".encode()
+    if (inittab := files.read("/etc/inittab")) is not None:
+        # SysV needs an id on each line; BusyBox takes that field for a terminal.
+        is_sysv = re.search(rb"(?m)^\w+:\w*:initdefault:", inittab)
+        line = b"brup::sysinit:" if is_sysv else b"::sysinit:"
+        return Timer(
+            "SysV init" if is_sysv else "BusyBox init",
+            seconds,
+            (Change("/etc/inittab", line + start + inittab),),
+        )
+    first, _, rest = (files.read("/etc/init.d/rcS") or b"").partition(b"\n")
+    if re.match(rb"#!.*sh\b", first):
+        return Timer(
+            "BusyBox init", seconds, (Change("/etc/init.d/rcS", first + b"\n" + start + rest),)
+        )
+    return None
+
+
+def timer_is_running(link: Link) -> bool:
+    return link.run(_IS_RUNNING).status == 0

@@ -1,0 +1,31 @@
+#!/bin/sh
+# Installed by bringup for one trial boot. It reboots the board, back to its working device
+# tree, unless the host confirms the trial by removing this file. It does nothing in other boots.
+trial=
+seconds=
+
+PATH=$PATH:/sbin:/bin:/usr/sbin:/usr/bin
+if [ "$1" != wait ]; then
+    trap '' HUP
+    sh "$0" wait </dev/null >/dev/null 2>&1 &
+    exit 0
+fi
+
+# Sleep first: this may start before /proc is mounted.
+sleep "$seconds"
+grep -q "^trial=$trial" "$0" || exit 0
+[ -e /proc/cmdline ] || mount -t proc proc /proc
+grep -q "bringup.trial=$trial" /proc/cmdline || exit 0
+
+# The clean way may hang on the very fault that we are escaping from.
+(
+    trap '' TERM
+    sleep 15
+    reboot -f &
+    sleep 5
+    echo b >/proc/sysrq-trigger
+) &
+cat /proc/cmdline >"$0.fired"
+sync
+reboot
+wait

@@ -1,0 +1,152 @@
+"""Whether a booted patch did what it says. The live tree shows only what was asked for."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bringup.boot.link import Link
+from bringup.boot.survey import Survey
+from bringup.devicetree.diff import diff_trees
+from bringup.devicetree.ion import ion_bytes
+from bringup.devicetree.layout import Layout
+from bringup.devicetree.patch import Patch
+from bringup.diagnosis.catalogue import Catalogue
+from bringup.diagnosis.check import Request
+from bringup.diagnosis.examine import diagnose
+from bringup.diagnosis.findings import Finding, Status
+from bringup.errors import LinkError
+from bringup.facts.board import Facts
+from bringup.facts.fact import if_present, need
+from bringup.units import MIB, format_size
+
+_REFUSAL = re.compile(
+    r"reserved mem: (failed to|invalid|OVERLAP)|Reserved memory: (unable|incorrect|failed)"
+)
+_ABOUT_MEMORY = ("memory.", "npu.alloc")
+
+
+def try_allocation(link: Link, survey: Survey, catalogue: Catalogue) -> Sequence[Finding]:
+    """Root causes first. Empty on a board without an NPU that we know."""
+    request = Request(
+        only=("npu.alloc",),
+        profile=link.target.profile,
+        runtime_dir=link.target.runtime_dir,
+        use_busy_npu=True,
+    )
+    report = diagnose(link.target.name, survey.collected, catalogue, request, link.session)
+    if link.session.shell.is_lost:
+        raise LinkError("The connection was lost during the test allocation")
+    return report.findings if catalogue.profiles[report.profile or ""].npu else ()
+
+
+def allocates(findings: Sequence[Finding]) -> bool:
+    return any(finding.id == "npu.alloc" and finding.status is Status.PASS for finding in findings)
+
+
+def verify_patch(
+    patch: Patch,
+    before: Facts,
+    after: Survey,
+    allocation: Sequence[Finding],
+    allocated_before: bool,
+) -> list[Finding]:
+    findings = [_live_properties(patch, after)]
+    touches_memory = any(d.path.startswith("/reserved-memory") for d in patch.differences)
+    if touches_memory:
+        findings += _reservation(patch, before, after.facts)
+    ion_resized = ion_bytes(patch.after) > 0 and ion_bytes(patch.after) != ion_bytes(patch.before)
+    if allocates(allocation):
+        findings.append(next(finding for finding in allocation if finding.id == "npu.alloc"))
+    elif allocation:
+        causes = [
+            f for f in allocation if f.is_root_cause and f.status is not Status.WARN
+        ] or allocation
+        about_memory = [
+            f for f in causes if f.id.startswith(_ABOUT_MEMORY) and f.status is Status.FAIL
+        ]
+        if about_memory and (ion_resized or (allocated_before and ion_bytes(patch.after))):
+            findings.append(about_memory[0])
+        else:
+            findings.append(Finding(Status.WARN, f"No allocation was proven: {causes[0].summary}"))
+    return findings
+
+
+def _live_properties(patch: Patch, after: Survey) -> Finding:
+    changed = {difference.place for difference in patch.differences}
+    missing = [d for d in diff_trees(patch.after, after.live_tree) if d.place in changed]
+    if missing:
+        places = ", ".join(difference.place for difference in missing[:3])
+        return Finding(
+            Status.FAIL,
+            f"The live tree lacks the change to {places}: the bootloader ignored the file, or "
+            "wrote over it",
+        )
+    return Finding(Status.PASS, "The live tree has every change")
+
+
+def _reservation(patch: Patch, before: Facts, after: Facts) -> Iterator[Finding]:
+    old_refusals, new_refusals = _refusals(before), _refusals(after)
+    names = [
+        f"'{d.path.rpartition('/')[2]}'"
+        for d in patch.differences
+        if d.path.startswith("/reserved-memory/")
+    ]
+    for line in new_refusals:
+        if line not in old_refusals or any(name in line for name in names):
+            yield Finding(Status.FAIL, f"The kernel refused a reservation: {line}")
+            return
+    old, new = patch.layouts
+    memory = need(after.memory)
+    if (wanted := _asked_for(new, cma=True)) != _asked_for(old, cma=True) and wanted:
+        found = format_size(memory.cma_total_bytes or 0)
+        if memory.cma_total_bytes == wanted:
+            yield Finding(Status.PASS, f"CmaTotal is {found}")
+        else:
+            why = (
+                "is cma= on the kernel's command line?"
+                if memory.cma_total_bytes
+                else "the kernel has no CMA"
+            )
+            yield Finding(Status.FAIL, f"CmaTotal is {found}, not {format_size(wanted)}; {why}")
+    heap, wanted = if_present(after.ion_heap), ion_bytes(patch.after)
+    if heap and wanted != ion_bytes(patch.before):
+        status = Status.PASS if heap.size_bytes == wanted else Status.FAIL
+        yield Finding(
+            status,
+            f"The kernel's ION heap has {format_size(heap.size_bytes)}, for {format_size(wanted)} "
+            "asked",
+        )
+    elif due := _asked_for(new, cma=False) - _held(old, old_refusals):
+        taken = need(before.memory).total_bytes - memory.total_bytes
+        # Page structures take about 1.6% of RAM, and a no-map region may need none.
+        status = Status.PASS if abs(taken - due) <= MIB + abs(due) * 0.03 else Status.FAIL
+        summary = f"MemTotal {_moved(taken)}"
+        yield Finding(
+            status,
+            summary
+            if status is Status.PASS
+            else f"{summary}, not the {abs(due) / MIB:.1f} MiB due",
+        )
+
+
+def _moved(taken_bytes: int) -> str:
+    return f"{'fell' if taken_bytes > 0 else 'rose'} by {abs(taken_bytes) / MIB:.1f} MiB"
+
+
+def _refusals(facts: Facts) -> list[str]:
+    lines = if_present(facts.kernel_log) or ()
+    return [re.sub(r"^\[.*?\] *", "", line) for line in lines if _REFUSAL.search(line)]
+
+
+def _asked_for(layout: Layout, *, cma: bool) -> int:
+    """CMA counts towards MemTotal, so it is judged apart."""
+    return sum(layout.bytes_of(p.region) for p in layout.placements if p.region.is_cma == cma)
+
+
+def _held(layout: Layout, refusals: Sequence[str]) -> int:
+    return sum(
+        layout.bytes_of(p.region)
+        for p in layout.placements
+        if p.spans
+        and not p.region.is_cma
+        and not any(f"'{p.region.node.name}'" in line for line in refusals)
+    )

@@ -1,0 +1,191 @@
+"""dtb show, diff and check."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import typer
+
+from bringup.boot.locate import locate
+from bringup.boot.survey import survey_board
+from bringup.cli import options
+from bringup.cli.access import Access
+from bringup.cli.options import DEFAULT_TIMEOUT_S, Format
+from bringup.cli.output import Output, make_console
+from bringup.cli.places import CardPlace, FilePlace, find_place
+from bringup.devicetree.diff import diff_trees
+from bringup.devicetree.memory import Span, ram_banks
+from bringup.devicetree.patch import as_booted
+from bringup.devicetree.source import format_node, format_tree, format_value
+from bringup.devicetree.tree import Tree
+from bringup.devicetree.validate import check_tree
+from bringup.diagnosis.catalogue import load_catalogue
+from bringup.diagnosis.findings import BoardReport
+from bringup.errors import InputError
+from bringup.report.tree_view import print_differences, print_summary
+from bringup.text import printable
+
+app = typer.Typer(
+    help="Inspect device trees: in a file, on a card, or on a board.", no_args_is_help=True
+)
+
+_SOURCE_HELP = (
+    "A .dtb or FIT file, a mounted boot partition, TARGET for a board's live tree, or "
+    "TARGET:boot for its boot file."
+)
+Source = Annotated[
+    str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE_HELP, show_default=False)
+]
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    label: str
+    tree: Tree
+    is_live: bool = False
+    ram: Sequence[Span] = ()
+
+
+def _load(
+    source: str | None, named_file: str | None, packs: options.Packs, access: Access
+) -> _Loaded:
+    name, _, which = (source or "").rpartition(":")
+    if which not in ("boot", "live"):
+        name, which = source or "", ""
+    place = find_place(name or None, access, load_catalogue(packs or ()))
+    if isinstance(place, FilePlace | CardPlace) and which == "live":
+        raise InputError(f"{name} is on this host, so it has no live tree")
+    if isinstance(place, FilePlace):
+        file = place.open()
+        return _Loaded(file.label, file.tree)
+    if isinstance(place, CardPlace):
+        with place.open(access.timeout_s) as partition:
+            file = locate(partition, None, named_file).file
+        return _Loaded(file.label, as_booted(file, file.tree))
+    with place.open(access.timeout_s) as link:
+        survey = survey_board(link)
+        if which != "boot":
+            return _Loaded(f"{place.target.name}:live", survey.live_tree, is_live=True)
+        file = locate(survey.partition, survey.live_tree, named_file).file
+    return _Loaded(
+        f"{place.target.name}:{file.label}",
+        as_booted(file, file.tree),
+        ram=ram_banks(survey.live_tree),
+    )
+
+
+@app.command()
+def show(
+    source: Source = None,
+    node: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[NODE]", help="A path, label or alias to print as DTS.", show_default=False
+        ),
+    ] = None,
+    dts: Annotated[bool, typer.Option("--dts", help="Print the whole tree as DTS.")] = False,
+    dtb: options.NamedTree = None,
+    pack: options.Packs = None,
+    inventory: options.InventoryFile = None,
+    ssh_config: options.SshConfigFile = None,
+    via: options.Via = None,
+    no_sudo: options.NoSudo = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+    output: options.OutputFile = None,
+) -> None:
+    """Print a summary and the memory map, or a node or the whole tree as DTS."""
+    destination = Output(path=output)
+    loaded = _load(source, dtb, pack, Access(inventory, ssh_config, via, no_sudo, timeout))
+    if node is None and not dts:
+        destination.draw(lambda console: print_summary(console, loaded.label, loaded.tree))
+        return
+    chosen = loaded.tree.resolve(node or "/")
+    text = format_node(chosen) + "\n" if chosen.parent else format_tree(loaded.tree)
+    # A live tree's names come from a board, unchecked.
+    lines = ("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
+    destination.write_text("\n".join(lines))
+
+
+@app.command()
+def diff(
+    old: Source = None,
+    new: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SOURCE]",
+            help="With one board: its boot file against its live tree.",
+            show_default=False,
+        ),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show the bootloader's changes too.")
+    ] = False,
+    dtb: options.NamedTree = None,
+    pack: options.Packs = None,
+    inventory: options.InventoryFile = None,
+    ssh_config: options.SshConfigFile = None,
+    via: options.Via = None,
+    no_sudo: options.NoSudo = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+    output_format: options.OutputFormat = Format.TEXT,
+    output: options.OutputFile = None,
+) -> None:
+    """Compare two trees, without phandle or bootloader noise."""
+    destination, access = (
+        Output(output_format, output),
+        Access(inventory, ssh_config, via, no_sudo, timeout),
+    )
+    sources = (old, new) if new else (f"{old or ''}:boot", f"{old or ''}:live")
+    left, right = (_load(source, dtb, pack, access) for source in sources)
+    differences = diff_trees(
+        left.tree, right.tree, booted=(left.is_live or right.is_live) and not everything
+    )
+    if output_format is Format.JSON:
+        rows = [
+            {
+                "path": d.path,
+                "property": d.name,
+                "change": {"+": "added", "-": "removed", "~": "changed"}[d.sign],
+            }
+            | {
+                side: format_value(d.name, value) if d.name and value is not None else None
+                for side, value in (("old", d.old), ("new", d.new))
+            }
+            for d in differences
+        ]
+        destination.write_text(
+            json.dumps(
+                {"schema": 1, "old": left.label, "new": right.label, "differences": rows}, indent=2
+            )
+            + "\n"
+        )
+        return
+    destination.draw(lambda console: print_differences(console, differences))
+    if not differences:
+        make_console(stderr=True).print(
+            printable(f"No differences between {left.label} and {right.label}."), soft_wrap=True
+        )
+
+
+@app.command()
+def check(
+    source: Source = None,
+    strict: options.Strict = False,
+    dtb: options.NamedTree = None,
+    pack: options.Packs = None,
+    inventory: options.InventoryFile = None,
+    ssh_config: options.SshConfigFile = None,
+    via: options.Via = None,
+    no_sudo: options.NoSudo = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_S,
+    output_format: options.OutputFormat = Format.TEXT,
+    output: options.OutputFile = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Find faults in memory reservations that dtc accepts."""
+    destination = Output(output_format, output, verbose, strict)
+    loaded = _load(source, dtb, pack, Access(inventory, ssh_config, via, no_sudo, timeout))
+    destination.finish(
+        [BoardReport(loaded.label, None, check_tree(loaded.tree, loaded.ram), loaded.tree.model)]
+    )

@@ -1,0 +1,73 @@
+"""Where a device tree is: a file, a mounted card, or a board."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bringup.boot.link import Link
+from bringup.boot.partition import Partition, card_partition
+from bringup.cli.access import Access
+from bringup.cli.output import make_console
+from bringup.devicetree.container import MAX_FILE_BYTES, TreeFile, open_tree
+from bringup.diagnosis.catalogue import Catalogue
+from bringup.errors import InputError
+from bringup.files import read_limited
+from bringup.inventory.target import Target
+from bringup.text import printable
+from bringup.transport.connect import Connector
+from bringup.transport.process import LOCAL_COMMAND
+from bringup.transport.ssh_config import SshConfig
+
+# A mistyped file name must not be taken for a host and dialled.
+_LOOKS_LIKE_A_FILE = re.compile(r".*/.*|.*\.(dtbo?|dtsi?|itb|fit|sd|img|bin|orig)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class FilePlace:
+    path: Path
+    image: str | None
+
+    def open(self) -> TreeFile:
+        return open_tree(str(self.path), read_limited(self.path, MAX_FILE_BYTES), self.image)
+
+
+@dataclass(frozen=True)
+class CardPlace:
+    folder: Path
+
+    @contextmanager
+    def open(self, timeout_s: float) -> Iterator[Partition]:
+        host = Target(str(self.folder), "localhost", command=LOCAL_COMMAND, use_sudo=False)
+        with closing(Link(host, Connector(SshConfig(Path("/dev/null"))), timeout_s, say)) as link:
+            yield card_partition(link, self.folder)
+
+
+@dataclass(frozen=True)
+class BoardPlace:
+    target: Target
+    connector: Connector
+
+    def open(self, timeout_s: float) -> closing[Link]:
+        return closing(Link(self.target, self.connector, timeout_s, say))
+
+
+def find_place(
+    name: str | None, access: Access, catalogue: Catalogue
+) -> FilePlace | CardPlace | BoardPlace:
+    """A board's name wins over a file or folder that happens to have it; ./NAME is the file."""
+    if name and not access.via and not access.is_known_board(name, catalogue):
+        path, _, image = (name, "", "") if Path(name).exists() else name.partition("#")
+        if Path(path).is_dir():
+            return CardPlace(Path(path))
+        if Path(path).exists() or (_LOOKS_LIKE_A_FILE.fullmatch(path) and "://" not in path):
+            return FilePlace(Path(path), image or None)
+    if name == "":
+        raise InputError("The target's name is empty")
+    return BoardPlace(*access.resolve_one(name, catalogue))
+
+
+def say(message: str) -> None:
+    """Steps stay on the screen: after a failure they show how far it got."""
+    make_console(stderr=True).print(printable(message), style="dim", soft_wrap=True)

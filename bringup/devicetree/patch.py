@@ -1,0 +1,106 @@
+"""Edits applied to a file, with everything that a person should know before writing it."""
+
+import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bringup.devicetree.container import TreeFile
+from bringup.devicetree.diff import Difference, diff_trees
+from bringup.devicetree.edits import ApplyOverlay, Edit, SetCma, SetIon, apply_edits
+from bringup.devicetree.layout import Layout, lay_out
+from bringup.devicetree.memory import Span
+from bringup.devicetree.tree import Tree
+from bringup.devicetree.validate import check_tree
+from bringup.diagnosis.findings import Finding, Status
+from bringup.errors import InputError
+from bringup.units import MIB, size_argument
+
+# Failures that a smaller reservation cures.
+_TOO_LARGE = ("dtb.oversized", "dtb.unplaceable", "dtb.overlap", "dtb.linux-ram")
+
+
+@dataclass(frozen=True)
+class Patch:
+    file: TreeFile
+    content: bytes = field(repr=False)
+    before: Tree  # both as Linux gets them: with the bootloader's overlays
+    after: Tree
+    differences: Sequence[Difference]
+    warnings: Sequence[str]
+    layouts: tuple[Layout, Layout]
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self.content == self.file.content
+
+
+def as_booted(file: TreeFile, tree: Tree) -> Tree:
+    return apply_edits(tree, [ApplyOverlay(*overlay) for overlay in file.overlays])[0]
+
+
+def make_patch(
+    file: TreeFile, edits: Sequence[Edit], ram: Sequence[Span] = (), *, force: bool = False
+) -> Patch:
+    edited, warnings = apply_edits(file.tree, edits)
+    before, after = as_booted(file, file.tree), as_booted(file, edited)
+    differences = diff_trees(before, after)
+    if masked := {d.place for d in diff_trees(file.tree, edited) if d.name} - {
+        d.place for d in differences
+    }:
+        names = ", ".join(name for name, _ in file.overlays)
+        raise InputError(
+            f"The bootloader's overlays set {min(masked)}, so this edit would have no effect",
+            f"Change or drop the overlay; it is one of: {names}",
+        )
+    content = file.with_tree(edited)
+    if content != file.content:
+        known = {(f.id, f.summary) for f in check_tree(before, ram)}
+        findings = check_tree(after, ram)
+        failures = [f for f in findings if f.status is Status.FAIL]
+        if failures and not force:
+            is_old = all((f.id, f.summary) in known for f in failures)
+            raise _refusal(failures, is_old, _size_advice(file, edits, ram, failures))
+        warnings += [f"Forced: {finding.summary}." for finding in failures]
+        warnings += [
+            f"{f.summary}."
+            for f in findings
+            if f.status is Status.WARN and (f.id, f.summary) not in known
+        ]
+    layouts = lay_out(before, ram), lay_out(after, ram)
+    if not layouts[1].ram and any(d.path.startswith("/reserved-memory") for d in differences):
+        warnings.append(
+            "The tree leaves the size of RAM to the bootloader, so whether this fits is unchecked."
+        )
+    return Patch(file, content, before, after, differences, warnings, layouts)
+
+
+def _refusal(failures: Sequence[Finding], is_old: bool, size_advice: str | None) -> InputError:
+    more = [f"Also: {finding.summary}." for finding in failures[1:4]]
+    origin = ["The tree had this fault before the edit."] * is_old
+    advice = [
+        *more,
+        *origin,
+        size_advice or failures[0].fix or "",
+        "Nothing was changed. --force overrides this.",
+    ]
+    return InputError(f"Refused: {failures[0].summary} [{failures[0].id}]", "\n".join(advice))
+
+
+def _size_advice(
+    file: TreeFile, edits: Sequence[Edit], ram: Sequence[Span], failures: Sequence[Finding]
+) -> str | None:
+    sized = [edit for edit in edits if isinstance(edit, SetIon | SetCma)]
+    if not sized or not any(finding.id in _TOO_LARGE for finding in failures):
+        return None
+    edit = max(sized, key=lambda edit: edit.size_bytes)
+    flag, step = ("--ion", MIB) if isinstance(edit, SetIon) else ("--cma", 4 * MIB)
+
+    def is_too_large(steps: int) -> bool:
+        smaller = [type(edit)(steps * step) if other is edit else other for other in edits]
+        findings = check_tree(as_booted(file, apply_edits(file.tree, smaller)[0]), ram)
+        return any(f.status is Status.FAIL and f.id in _TOO_LARGE for f in findings)
+
+    fitting = bisect.bisect_left(range(1, edit.size_bytes // step + 1), True, key=is_too_large)
+    return (
+        f"The largest sensible size is {flag} {size_argument(fitting * step)}." if fitting else None
+    )

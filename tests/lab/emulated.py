@@ -1,0 +1,99 @@
+"""The emulated board: QEMU, real U-Boot, Debian's kernel, BusyBox and dropbear."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.lab.downloads import run
+from tests.lab.emulated_image import MACHINE, U_BOOT, build_environment
+from tests.lab.staged import SshBoard, free_port, wait_until
+
+
+@dataclass
+class EmulatedBoard(SshBoard):
+    monitor_port: int
+    console_port: int
+    console_log: Path
+
+    @property
+    def power_cycle_command(self):
+        return [
+            sys.executable,
+            str(Path(__file__).with_name("power_cycle.py")),
+            str(self.monitor_port),
+        ]
+
+    def power_cycle(self):
+        run(*self.power_cycle_command)
+
+    def boot_id(self):
+        command = [
+            *self.ssh[:1],
+            "-oConnectTimeout=3",
+            *self.ssh[1:],
+            "cat /proc/sys/kernel/random/boot_id",
+        ]
+        try:
+            return subprocess.run(command, input=b"", capture_output=True, timeout=20).stdout
+        except subprocess.TimeoutExpired:
+            return b""
+
+    def wait_for_boot(self, after=b""):
+        wait_until(
+            lambda: self.boot_id() not in (b"", after), f"a boot; see {self.console_log}", 180
+        )
+
+    def reboot(self):
+        before = self.boot_id()
+        subprocess.run(
+            [*self.ssh, "sync; /sbin/reboot"], input=b"", capture_output=True, timeout=30
+        )
+        self.wait_for_boot(before)
+
+    def mem_total_mib(self):
+        return int(self.sh("grep MemTotal /proc/meminfo").split()[1]) / 1024
+
+    def files(self):
+        """Every path under /boot and /etc, with the checksums of all but the kernel."""
+        return self.sh(
+            "find /boot /etc | sort; find /boot /etc -type f -size -1000k | sort | xargs md5sum; ls -l /etc/init.d | cut -c1-10"
+        )
+
+    def inventory(self, **variables):
+        host = {
+            "ansible_host": "127.0.0.1",
+            "ansible_port": self.port,
+            "ansible_user": "root",
+            "ansible_ssh_private_key_file": str(self.key),
+        }
+        return json.dumps({"all": {"hosts": {"virt": host | variables}}})
+
+
+@contextmanager
+def start(folder, disk, key, **environment):
+    """Boots a private copy of the disk. The board's network reaches nothing but our port."""
+    run("cp", "--sparse=always", disk, folder / "disk.img")
+    flash = build_environment(folder / "env.img", **environment)
+    board = EmulatedBoard(free_port(), key, free_port(), free_port(), folder / "console.log")
+    server = "host=127.0.0.1,server=on,wait=off"
+    command = [
+        "qemu-system-aarch64", *MACHINE, "-bios", U_BOOT, "-display", "none", "-monitor", "none",
+        "-drive", f"if=pflash,unit=1,format=raw,file={flash}",
+        "-drive", f"if=none,id=disk,format=raw,cache=unsafe,file={folder / 'disk.img'}",
+        "-device", "virtio-blk-device,drive=disk",
+        "-netdev", f"user,id=net,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{board.port}-:22",
+        "-device", "virtio-net-pci,netdev=net,romfile=,addr=1",
+        "-chardev", f"socket,id=uart,{server},port={board.console_port},logfile={board.console_log}",
+        "-serial", "chardev:uart",
+        "-qmp", f"tcp:127.0.0.1:{board.monitor_port},server=on,wait=off",
+    ]  # fmt: skip
+    with subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL) as qemu:
+        try:
+            board.wait_for_boot()
+            yield board
+        finally:
+            qemu.kill()
+            (folder / "disk.img").unlink()
