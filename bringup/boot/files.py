@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -50,7 +51,7 @@ class Files:
         return os.fsdecode(self._run("existing", inside).stdout).split("\0")[:-1]
 
     def trees_containing(self, folder: str, text: str) -> list[str]:
-        listing = os.fsdecode(self._run("trees", [folder], text).stdout)
+        listing = os.fsdecode(self._run("trees", [folder], re.sub(r"[^\w,-]", ".", text)).stdout)
         return sorted(os.path.normpath(path) for path in listing.split("\n") if path)
 
     def free_bytes(self, folder: str) -> int:

@@ -48,7 +48,8 @@ existing)
     for path; do [ ! -e "$path" ] || printf '%s\0' "$path"; done
     ;;
 trees)
-    [ ! -d "$1" ] || find "$1/" -type f -name '*.[dD][tT][bB]' -exec grep -l -F -e "$2" {} +
+    # Not grep -F: some builds of BusyBox stop that at a line's first NUL.
+    [ ! -d "$1" ] || find "$1/" -type f -name '*.[dD][tT][bB]' -exec grep -l -e "$2" {} +
     exit 0
     ;;
 free)

@@ -44,18 +44,6 @@ def backup_name(path: str, sha256: str) -> str:
     return f"{posixpath.basename(path)}.{sha256[:12]}.orig"
 
 
-def read_journal(partition: Partition) -> Journal | None:
-    path = partition.path(JOURNAL_PATH)
-    content = partition.files.read(path, 1 << 23)
-    return state.decode(content, Journal, path) if content else None
-
-
-def read_record(partition: Partition) -> PatchRecord | None:
-    path = partition.path(RECORD_PATH)
-    content = partition.files.read(path, 1 << 23)
-    return state.decode(content, PatchRecord, path) if content else None
-
-
 def refuse_if_running(journal: Journal, break_lock: bool) -> None:
     if journal.may_be_running and not break_lock:
         owner = journal.owner
@@ -232,7 +220,7 @@ def next_record(
         and len(d.new) <= 256
         and not (patch.file.overlays and d.new[:4] in phandles)
     }
-    earlier = read_record(partition)
+    earlier = partition.read_record()
     if earlier and (earlier.file, earlier.patched_sha256) == (file, original):
         original, options = earlier.original_sha256, [*earlier.options, *options]
         expected = {(e.path, e.name): e for e in earlier.expected} | expected

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bringup.boot.discover import Lead, discover
+from bringup.boot.files import digest_of
 from bringup.boot.partition import Partition
 from bringup.devicetree.container import MAX_FILE_BYTES, TreeFile, open_tree, open_trees
 from bringup.devicetree.diff import diff_trees
@@ -13,8 +14,7 @@ from bringup.errors import InputError
 from bringup.text import count_of
 
 _MAX_CANDIDATES = 40
-# Bootloaders make changes that we do not know, but not many. A few also allow for a patch
-# that has not been booted yet.
+# Bootloaders make changes that we do not know of, but not many.
 _TOLERATED_DIFFERENCES, _TOLERATED_SHARE = 16, 0.02
 
 
@@ -35,7 +35,7 @@ def locate(partition: Partition, live: Tree | None, named: str | None = None) ->
         candidates = _in_folder(partition, lead, live)
     candidates = [_with_overlays(partition, lead, file) for file in candidates]
     if live:
-        file, evidence = _best_match(candidates, live, lead)
+        file, evidence = _best_match(partition, candidates, live, lead)
         return Located(file, [lead.evidence, *evidence], lead)
     if len(candidates) != 1:
         raise _ambiguous(
@@ -59,7 +59,10 @@ def _named(partition: Partition, live: Tree | None, named: str) -> Located:
         file = _with_overlays(partition, lead, file)
     else:
         lead = None
-    evidence = ["--dtb names it", *([_describe(_differences(file, live))] if live else [])]
+    evidence = [
+        "--dtb names it",
+        *([_describe(_differences(partition, file, live))] if live else []),
+    ]
     return Located(file, evidence, lead)
 
 
@@ -90,8 +93,13 @@ def _with_overlays(partition: Partition, lead: Lead, file: TreeFile) -> TreeFile
     return replace(file, overlays=file.overlays + overlays)
 
 
-def _differences(file: TreeFile, live: Tree) -> frozenset[str]:
-    return frozenset(d.place for d in diff_trees(as_booted(file, file.tree), live, booted=True))
+def _differences(partition: Partition, file: TreeFile, live: Tree) -> frozenset[str]:
+    """Our own patch does not count against a file: not yet booted, it would favour a sibling."""
+    record, ours = partition.read_record(), set()
+    if record and record.patched_sha256 == digest_of(file.content):
+        ours = {place for e in record.expected for place in (e.path, f"{e.path}:{e.name}")}
+    differences = diff_trees(as_booted(file, file.tree), live, booted=True)
+    return frozenset(difference.place for difference in differences) - ours
 
 
 def _describe(places: frozenset[str]) -> str:
@@ -102,7 +110,7 @@ def _describe(places: frozenset[str]) -> str:
 
 
 def _best_match(
-    candidates: Sequence[TreeFile], live: Tree, lead: Lead
+    partition: Partition, candidates: Sequence[TreeFile], live: Tree, lead: Lead
 ) -> tuple[TreeFile, list[str]]:
     if not candidates:
         raise InputError(
@@ -110,7 +118,7 @@ def _best_match(
             "Name the tree with --dtb PATH#IMAGE.",
         )
     (places, best), *others = sorted(
-        ((_differences(c, live), c) for c in candidates), key=lambda pair: len(pair[0])
+        ((_differences(partition, c, live), c) for c in candidates), key=lambda pair: len(pair[0])
     )
     size = sum(len(node.properties) for node in live.root.walk())
     is_same_board = bool(

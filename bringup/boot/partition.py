@@ -4,10 +4,12 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import Path
 
+from bringup.boot import state
 from bringup.boot.files import Files
 from bringup.boot.link import Link
 from bringup.errors import InputError
 from bringup.facts.system import Mount
+from bringup.units import MIB
 
 STATE_FOLDER = "bringup"
 # Keep in step with the collector's section on patches.
@@ -50,6 +52,16 @@ class Partition:
                 posixpath.normpath(f"{self.root.rstrip('/')}/{path.lstrip('/')}") for path in paths
             )
         )
+
+    def read_journal(self) -> state.Journal | None:
+        return self._read_state(state.JOURNAL_PATH, state.Journal)
+
+    def read_record(self) -> state.PatchRecord | None:
+        return self._read_state(state.RECORD_PATH, state.PatchRecord)
+
+    def _read_state(self, relative: str, kind: type[state.Stored]) -> state.Stored | None:
+        content = self.files.read(self.path(relative), 8 * MIB)
+        return state.decode(content, kind, self.path(relative)) if content else None
 
     def refuse_if_read_only(self) -> None:
         if self.is_read_only:

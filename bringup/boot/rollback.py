@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from bringup.boot.files import digest_of
-from bringup.boot.ledger import Ledger, backup_name, host_folder, read_record
+from bringup.boot.ledger import Ledger, backup_name, host_folder
 from bringup.boot.partition import Partition
 from bringup.boot.state import PatchRecord
 from bringup.devicetree.container import MAX_FILE_BYTES
@@ -23,7 +23,7 @@ class Rollback:
 
 
 def plan_rollback(partition: Partition, force: bool) -> Rollback | None:
-    if (record := read_record(partition)) is None:
+    if (record := partition.read_record()) is None:
         return None
     path = partition.path(record.file)
     current = partition.files.digest(path)

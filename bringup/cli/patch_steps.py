@@ -11,7 +11,6 @@ from bringup.boot.console import SerialConsole
 from bringup.boot.ledger import (
     Ledger,
     host_folder,
-    read_journal,
     refuse_if_running,
     refuse_unless_room,
 )
@@ -109,7 +108,7 @@ def patch_card(partition: Partition, request: PatchRequest, consent: Consent) ->
         "run bringup rollback on it.",
     )
     refuse_unless_room(partition, patch, copies=1)
-    if read_journal(partition):
+    if partition.read_journal():
         raise InputError(
             "The board's root system still has a trial's timer",
             "Boot the card, and run bringup rollback on the board first.",
@@ -135,7 +134,7 @@ def patch_board(link: Link, request: PatchRequest, catalogue: Catalogue, consent
     if not consent.dry_run:
         require_root(link)
     survey = survey_board(link)
-    if read_journal(survey.partition):
+    if survey.partition.read_journal():
         if not _end_unfinished_run(survey.partition, consent):
             return
         survey = survey_board(link)
@@ -220,7 +219,7 @@ def _restore(partition: Partition, force: bool, consent: Consent, question: str)
 
 def _end_unfinished_run(partition: Partition, consent: Consent) -> bool:
     """Returns False if a dry run has to stop here."""
-    if (journal := read_journal(partition)) is None:
+    if (journal := partition.read_journal()) is None:
         return True
     refuse_if_running(journal, consent.break_lock or partition.is_card)
     print_row(

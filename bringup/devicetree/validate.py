@@ -122,6 +122,8 @@ def _unplaceable(tree: Tree, layout: Layout) -> Iterator[Finding]:
 def _misaligned(tree: Tree, layout: Layout) -> Iterator[Finding]:
     ion = find_ion_region(tree)
     for region in (placement.region for placement in layout.placements):
+        if region.malformed:
+            continue
         node, names = region.node, ["size", "reg", "alignment"]
         numbers = [region.size, *(span.start for span in region.fixed)]
         unit = CMA_ALIGNMENT if region.is_cma else PAGE_BYTES

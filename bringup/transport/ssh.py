@@ -24,6 +24,7 @@ _OLD_SERVER_FIX = (
     "Use the system's client: --via 'ssh -o HostKeyAlgorithms=+ssh-rsa "
     "-o PubkeyAcceptedAlgorithms=+ssh-rsa -p {port} {user}@{host}'"
 )
+_CHANNEL_ATTEMPTS = 4
 _LINK_FAILURES = (paramiko.SSHException, OSError, EOFError)
 
 
@@ -66,9 +67,7 @@ class SshTransport:
     def start(self, command: str, deadline: Deadline) -> "ChannelStream":
         watchdog = _Watchdog(deadline, self._cut_link)
         try:
-            # Not Connection.create_session: after a drop it would quietly connect again.
-            channel = self._connection.transport.open_session()
-            channel.exec_command(command)
+            channel = self._open_channel(command)
         except _LINK_FAILURES as error:
             watchdog.cancel()
             if watchdog.fired:
@@ -81,6 +80,20 @@ class SshTransport:
     def close(self) -> None:
         self._cut_link()
         self._resources.close()
+
+    def _open_channel(self, command: str) -> paramiko.Channel:
+        """dropbear closes a channel that has no process yet when an earlier process ends.
+
+        Asking again is safe, because our commands do nothing until they get their input.
+        """
+        # Not Connection.create_session: after a drop it would quietly connect again.
+        transport: paramiko.Transport = self._connection.transport
+        for _ in range(_CHANNEL_ATTEMPTS):
+            with suppress(paramiko.SSHException):
+                channel = transport.open_session()
+                channel.exec_command(command)
+                return channel
+        raise paramiko.SSHException("the server will not run commands" * transport.is_active())
 
     def _cut_link(self) -> None:
         if self._socket:

@@ -9,6 +9,7 @@ from bringup.diagnosis.catalogue import load_catalogue
 from bringup.diagnosis.check import Request
 from bringup.diagnosis.examine import diagnose
 from bringup.inventory.store import load_inventory
+from tests.lab.trees import duo_tree
 
 HERE = Path(__file__).parent
 
@@ -39,3 +40,11 @@ def test_todays_report_has_every_key_and_id_of_schema_1(user):
     for finding in old_board["findings"]:
         assert findings[finding["id"]].keys() >= finding.keys()
         assert findings[finding["id"]]["status"] == finding["status"]
+
+
+def test_recipe_1(user):
+    (user.home / "a.dtb").write_bytes(duo_tree())
+    run = user.run(
+        "patch-dtb", "a.dtb", "--recipe", "door-camera", "--pack", HERE / "pack-1", "--dry-run"
+    )
+    assert run.code == 0 and "ion: 0 bytes -> 96 MiB" in run.text and "dma-coherent" in run.text

@@ -22,6 +22,12 @@ class Relay:
     def cut(self):
         self._cut = True
 
+    def drop_connections(self):
+        """Like `cut`, but new connections still get through."""
+        for connection in list(self._peers):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
     def close(self):
         self._closed = True
         self._thread.join()

@@ -16,7 +16,7 @@ PASSWORD = "correct horse'$taple"
 # Only what the vendor's BusyBox has: no stat, pgrep, modinfo or bash.
 APPLETS = (
     "awk base64 cat chgrp chmod chown cmp cp cut date dd df echo env find grep head hostname id "
-    "kill ln ls md5sum mkdir mknod mount mv od printf ps readlink rm sed setsid sh sha256sum "
+    "kill ln ls md5sum mkdir mknod mount mv od printf ps readlink rm rmdir sed setsid sh sha256sum "
     "sleep sort sync tail tar test touch tr true umount uname wc"
 )
 _SSHD_CONFIG = """

@@ -61,6 +61,11 @@ class User:
                 f"Host {name}\nHostName 127.0.0.1\nPort {port}\nUser {user}\n{identity}\n{extra}\n"
             )
 
+    def keeps_inventory(self, text):
+        path = self.home / ".config/bringup/inventory.yaml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
     def start(self, *arguments, stdin=subprocess.DEVNULL, **env):
         return subprocess.Popen(
             [*PROGRAM, *map(str, arguments)],

@@ -9,6 +9,10 @@ from contextlib import closing
 
 import pytest
 
+from bringup.deadline import Deadline
+from bringup.inventory.target import Target
+from bringup.transport.connect import Connector
+from bringup.transport.ssh_config import SshConfig
 from tests.lab.downloads import run as run_tool
 from tests.lab.duo import Duo
 from tests.lab.relay import Relay
@@ -198,3 +202,12 @@ def test_sha1_only_server_gets_a_command_that_works(user, power_on, duo, key):
         suggested = run.first["fix"].partition("--via 'ssh")[2].rstrip("'")
         run = user.report(*PASSIVE, "--via", " ".join(board.ssh[:-2]) + suggested)
     assert run.code == 0, run.first
+
+
+def test_a_login_shell_that_ends_late_does_not_close_the_next_channel(user, power_on, duo):
+    linger = "exec >&- 2>&-; sleep 0.00$(($$ % 10))"
+    duo.write("/bin/login-shell", f'#!/bin/sh\n/bin/sh "$@"\n{linger}\n', 0o755)
+    power_on(duo)
+    with Connector(SshConfig(None)).connect(Target("duos", "duos"), Deadline(100)) as session:
+        outputs = [session.shell.run("echo $1", [str(i)], limit_s=20).stdout for i in range(150)]
+    assert outputs == [b"%d\n" % i for i in range(150)]
