@@ -26,7 +26,7 @@ from bringup.boot.state import (
     PatchRecord,
     Replaced,
 )
-from bringup.boot.timer import FIRED_PATH, Change
+from bringup.boot.timer import FIRED_PATH, HOLD_PATH, Change
 from bringup.devicetree.patch import Patch
 from bringup.errors import InputError
 from bringup.files import write_atomically
@@ -179,7 +179,7 @@ class Ledger:
         touched = [self.working_path, *(self._where(item.path) for item in self._within_reach)]
         litter = {posixpath.join(posixpath.dirname(path), ".bringup.new") for path in touched}
         if not partition.is_card:
-            litter.add(FIRED_PATH)
+            litter |= {FIRED_PATH, HOLD_PATH}
         if is_committed and record.patched_sha256 == record.original_sha256:
             litter |= {partition.path(RECORD_PATH), partition.path(record.backup)}
         elif is_committed:

@@ -1,5 +1,6 @@
 """A connection to one board that outlives its reboots."""
 
+import itertools
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +18,8 @@ from bringup.transport.shell import Result
 
 _ATTEMPT_S = 15
 _POWER_CYCLE_S = 120
+# A BusyBox shell may prefer its own reboot to the PATH's, and only BusyBox init obeys that one.
+_REBOOT = "sync; if [ -x /sbin/reboot ]; then /sbin/reboot; else reboot; fi"
 _READ_BOOT = "cat /proc/sys/kernel/random/boot_id /proc/cmdline"
 
 
@@ -82,7 +85,7 @@ class Link:
         """The next boot that answers, if need be after a power cycle; None if none does."""
         old = self.current_boot()
         with suppress(LinkError):  # the board may go down before it answers
-            result = self.session.shell.run("sync; reboot", limit_s=20, as_root=True)
+            result = self.session.shell.run(_REBOOT, limit_s=20, as_root=True)
             if result.status in (1, 126, 127):
                 raise NoEvidenceError(f"The board would not reboot: {result.complaint}")
         return self.await_boot(extra_wait_s, other_than=old.id)
@@ -106,18 +109,22 @@ class Link:
         return self._session
 
     def _poll(self, wait_s: float, other_than: str | None) -> Boot | None:
-        deadline, is_still_up = Deadline(wait_s), False
+        deadline, shutdown = Deadline(wait_s), Deadline(self.timeout_s)
+        # Short attempts notice a boot soon; the long ones let a slow board finish its handshake.
+        attempts_s = itertools.cycle((4, 4, 4, _ATTEMPT_S))
         while deadline.remaining_s:
             try:
-                boot = _read_boot(self._connect(_ATTEMPT_S))
+                session = self._connect(next(attempts_s))
+                session.shell.deadline = Deadline(_ATTEMPT_S)
+                boot = _read_boot(session)
             except NoEvidenceError as error:
-                self.last_error, is_still_up = str(error), False
+                self.last_error = str(error)
             else:
-                if not (is_still_up := boot.id == other_than):
+                if boot.id != other_than:
                     return boot
+                if shutdown.remaining_s < min(5, self.timeout_s / 2):
+                    raise NoEvidenceError("The board ignored the request to reboot")
             time.sleep(1)
-        if is_still_up:
-            raise NoEvidenceError(f"The board ignored the request to reboot for {wait_s:.0f} s")
         self.close()
         return None
 

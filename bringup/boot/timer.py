@@ -8,7 +8,7 @@ from bringup.boot.link import Link
 from bringup.boot.survey import Survey
 
 TIMER_PATH = "/etc/bringup-timer"
-FIRED_PATH = f"{TIMER_PATH}.fired"
+FIRED_PATH, HOLD_PATH = f"{TIMER_PATH}.fired", f"{TIMER_PATH}.hold"
 DEFAULT_REVERT_AFTER_S = 150
 FORCED_REBOOT_S = 20  # how long timer.sh lets a clean shutdown take
 _UNIT_PATH = "/etc/systemd/system/bringup-timer.service"

@@ -13,6 +13,10 @@ fi
 
 # Sleep first: this may start before /proc is mounted.
 sleep "$seconds"
+# A host that has reached this boot gets time to finish its checks.
+if [ -s "$0.hold" ] && grep -qF -f "$0.hold" /proc/cmdline; then
+    sleep 150
+fi
 grep -q "^trial=$trial" "$0" || exit 0
 [ -e /proc/cmdline ] || mount -t proc proc /proc
 grep -q "bringup.trial=$trial" /proc/cmdline || exit 0
@@ -27,5 +31,5 @@ grep -q "bringup.trial=$trial" /proc/cmdline || exit 0
 ) &
 cat /proc/cmdline >"$0.fired"
 sync
-reboot
+/sbin/reboot || reboot
 wait

@@ -12,7 +12,7 @@ from bringup.boot.link import Boot, Link
 from bringup.boot.one_shot import FLAG_PATH, TRIAL_CONFIG_PATH, TRIAL_TREE_PATH, trial_config
 from bringup.boot.plan import CARD_READER_FLAG, PatchRequest, Plan
 from bringup.boot.survey import survey_board
-from bringup.boot.timer import FIRED_PATH, FORCED_REBOOT_S, timer_is_running
+from bringup.boot.timer import FIRED_PATH, FORCED_REBOOT_S, HOLD_PATH, timer_is_running
 from bringup.boot.verify import allocates, try_allocation, verify_patch
 from bringup.diagnosis.catalogue import Catalogue
 from bringup.diagnosis.findings import Finding, Status
@@ -186,9 +186,12 @@ class Transaction:
         ledger.files.write(partition.path(TRIAL_CONFIG_PATH), config)
         ledger.files.write(partition.path(FLAG_PATH), b"1\n")
         ledger.step(f"boot-{kind}", description)
-        return self._reboot(
+        boot = self._reboot(
             f"The board did not come back from the {kind}'s boot", self._timer_wait_s
         )
+        if self._plan.timer and ledger.marker(kind) in boot.cmdline:
+            ledger.files.write(HOLD_PATH, ledger.marker(kind).encode())
+        return boot
 
     def _reboot(self, if_silent: str, extra_wait_s: float = 0) -> Boot:
         self._console_start = self._console.position if self._console else 0

@@ -55,16 +55,14 @@ def make_patch(
     content = file.with_tree(edited)
     if content != file.content:
         known = {(f.id, f.summary) for f in check_tree(before, ram)}
-        findings = check_tree(after, ram)
-        failures = [f for f in findings if f.status is Status.FAIL]
+        faults = [f for f in check_tree(after, ram) if f.status in (Status.FAIL, Status.WARN)]
+        ours = [f for f in faults if (f.id, f.summary) not in known or _is_resized(f, differences)]
+        failures = [f for f in ours if f.status is Status.FAIL]
         if failures and not force:
-            is_old = all((f.id, f.summary) in known for f in failures)
-            raise _refusal(failures, is_old, _size_advice(file, edits, ram, failures))
-        warnings += [f"Forced: {finding.summary}." for finding in failures]
+            raise _refusal(failures, _size_advice(file, edits, ram, known, failures))
+        warnings += [f"{'Forced: ' * (f in failures)}{f.summary}." for f in ours]
         warnings += [
-            f"{f.summary}."
-            for f in findings
-            if f.status is Status.WARN and (f.id, f.summary) not in known
+            f"As before, {f.summary}." for f in faults if f not in ours and f.status is Status.FAIL
         ]
     layouts = lay_out(before, ram), lay_out(after, ram)
     if not layouts[1].ram and any(d.path.startswith("/reserved-memory") for d in differences):
@@ -74,20 +72,23 @@ def make_patch(
     return Patch(file, content, before, after, differences, warnings, layouts)
 
 
-def _refusal(failures: Sequence[Finding], is_old: bool, size_advice: str | None) -> InputError:
-    more = [f"Also: {finding.summary}." for finding in failures[1:4]]
-    origin = ["The tree had this fault before the edit."] * is_old
-    advice = [
-        *more,
-        *origin,
-        size_advice or failures[0].fix or "",
-        "Nothing was changed. --force overrides this.",
-    ]
+def _is_resized(finding: Finding, differences: Sequence[Difference]) -> bool:
+    """An old fault blocks no other edit, but a region that is resized must come out right."""
+    return any(d.path == finding.subject and d.name in ("size", "reg") for d in differences)
+
+
+def _refusal(failures: Sequence[Finding], size_advice: str | None) -> InputError:
+    advice = [f"Also: {finding.summary}." for finding in failures[1:4]]
+    advice += [size_advice or failures[0].fix or "", "Nothing was changed. --force overrides this."]
     return InputError(f"Refused: {failures[0].summary} [{failures[0].id}]", "\n".join(advice))
 
 
 def _size_advice(
-    file: TreeFile, edits: Sequence[Edit], ram: Sequence[Span], failures: Sequence[Finding]
+    file: TreeFile,
+    edits: Sequence[Edit],
+    ram: Sequence[Span],
+    known: set[tuple[str, str]],
+    failures: Sequence[Finding],
 ) -> str | None:
     sized = [edit for edit in edits if isinstance(edit, SetIon | SetCma)]
     if not sized or not any(finding.id in _TOO_LARGE for finding in failures):
@@ -98,7 +99,8 @@ def _size_advice(
     def is_too_large(steps: int) -> bool:
         smaller = [type(edit)(steps * step) if other is edit else other for other in edits]
         findings = check_tree(as_booted(file, apply_edits(file.tree, smaller)[0]), ram)
-        return any(f.status is Status.FAIL and f.id in _TOO_LARGE for f in findings)
+        new = (f for f in findings if f.status is Status.FAIL and (f.id, f.summary) not in known)
+        return any(finding.id in _TOO_LARGE for finding in new)
 
     fitting = bisect.bisect_left(range(1, edit.size_bytes // step + 1), True, key=is_too_large)
     return (

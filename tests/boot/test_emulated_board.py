@@ -13,10 +13,10 @@ pytestmark = pytest.mark.lab
 exhaustive = pytest.mark.exhaustive
 ION_170 = ("--ion", "170M")
 # Short waits, but with room for a boot on a busy host.
-SHORT = ("--revert-after", "25", "--timeout", "40")
+SHORT = ("--revert-after", "20", "--timeout", "30")
 FAULTS = {
     "late-panic": ("--ion", "430M", "--force"),
-    "early-panic": ("--ion", "440M", "--force"),
+    "early-panic": ("--ion", "438M", "--force"),
     "no-network": ("--disable", "/pcie"),
     "hang": ("--set", "/virtio_mmio@a003e00:interrupts=<0 0x60 1>"),
 }

@@ -90,6 +90,14 @@ def test_nodes_by_path_label_or_alias(name):
     assert patched(HEALTHY, Enable(name)).changes_nothing
 
 
+def test_an_old_fault_only_warns_unless_the_edit_is_about_it():
+    assert (
+        "As before, /reserved-memory/ion reserves 0 bytes." in patched("", Disable("tpu")).warnings
+    )
+    with pytest.raises(InputError, match=r"dtb\.misaligned"):
+        patched(ion_of(MIB + 1), SetIon(MIB + 2))
+
+
 def test_disabling_what_others_use_only_warns():
     assert any(
         "which is disabled" in warning for warning in patched(HEALTHY, Disable("ion")).warnings
