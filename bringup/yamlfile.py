@@ -20,6 +20,11 @@ Keys = tuple[str | int, ...]
 MAX_FILE_BYTES = 4 * MIB
 MAX_DEPTH = 64
 MAX_VALUES = 1_000_000  # aliases can multiply a small file
+_INVISIBLE_SLIPS = {
+    "\t": "YAML is indented with spaces, not tabs.",
+    "\N{NO-BREAK SPACE}": "Replace the no-break space there, as web pages have, with a plain one.",
+    "```": "Remove the Markdown fence around the YAML.",
+}
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -77,8 +82,8 @@ def parse_yaml(text: str, path: Path) -> YamlFile:
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        has_tab = "\t" in "".join(text.splitlines()[line - 1 : line])
-        fix = "YAML is indented with spaces, not tabs." if has_tab else None
+        nearby = "".join(text.splitlines()[max(0, line - 2) : line])
+        fix = next((advice for slip, advice in _INVISIBLE_SLIPS.items() if slip in nearby), None)
         problem = f"{error.problem} {error.context or ''}".strip()
         raise InputError(f"{path}:{line}: not valid YAML: {problem}", fix) from error
     except yaml.YAMLError as error:

@@ -14,7 +14,7 @@ from bringup.facts.system import parse_disk_space
 from bringup.transport.shell import Result, read_script
 from bringup.units import MIB, format_size
 
-_ABSENT, _NOT_OURS, _NO_SUCH_COMMAND = 44, 45, 127
+_ABSENT, _NOT_OURS, _NO_JOURNAL, _NO_SUCH_COMMAND = 44, 45, 46, 127
 
 
 class LockLostError(InputError):
@@ -94,6 +94,8 @@ class Files:
         )
         if result.status == _NOT_OURS:
             raise LockLostError("Another run of bringup has taken over this board's transaction")
+        if result.status == _NO_JOURNAL:
+            raise NoEvidenceError(f"{self.lock[0]} is gone; is the boot partition mounted?")
         if result.status not in (0, _ABSENT, tolerated):
             verb = operation if operation in ("write", "create", "remove", "link") else "read"
             kind = NoEvidenceError if result.status is None else InputError

@@ -4,11 +4,12 @@
 # shellcheck disable=SC2154
 journal=$1 id=$2 operation=$3
 shift 3
-ABSENT=44 NOT_OURS=45
+ABSENT=44 NOT_OURS=45 NO_JOURNAL=46
 
 if [ "$operation" = create ]; then
     [ ! -s "$journal" ] || exit $NOT_OURS
 elif [ -n "$id" ]; then
+    [ -e "$journal" ] || exit $NO_JOURNAL
     grep -q "\"$id\"" "$journal" || exit $NOT_OURS
 fi
 

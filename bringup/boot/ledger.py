@@ -8,12 +8,11 @@ import posixpath
 import secrets
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
-import platformdirs
 from msgspec.structs import replace
 
 from bringup.boot import state
+from bringup.boot.backups import backup_name, keep_on_host
 from bringup.boot.files import digest_of
 from bringup.boot.one_shot import FLAG_PATH, TRIAL_CONFIG_PATH, TRIAL_TREE_PATH
 from bringup.boot.partition import STATE_FOLDER, Partition
@@ -29,19 +28,9 @@ from bringup.boot.state import (
 from bringup.boot.timer import FIRED_PATH, HOLD_PATH, Change
 from bringup.devicetree.patch import Patch
 from bringup.errors import InputError
-from bringup.files import write_atomically
 from bringup.units import KIB, format_size
 
 _SLACK_BYTES = 256 * KIB  # for the small files, each of which takes a whole cluster
-
-
-def host_folder(kind: str) -> Path:
-    return platformdirs.user_data_path("bringup") / kind
-
-
-def backup_name(path: str, sha256: str) -> str:
-    """Named by content, so that no backup can overwrite another."""
-    return f"{posixpath.basename(path)}.{sha256[:12]}.orig"
 
 
 def refuse_if_running(journal: Journal, break_lock: bool) -> None:
@@ -111,9 +100,7 @@ class Ledger:
     def back_up(self, content: bytes) -> None:
         """The board keeps the original; the host also keeps each version that came between."""
         self.step("back-up", f"Backing up {self.working_path}, beside it and on this host")
-        copy = host_folder("backups") / backup_name(self.working_path, self.journal.old_sha256)
-        if not copy.exists():
-            write_atomically(copy, content, new_mode=0o600)
+        keep_on_host(self.working_path, content)
         record, path = self.journal.record, self.partition.path(self.journal.record.backup)
         if record.original_sha256 == self.journal.old_sha256 != self.files.digest(path):
             self.files.write(path, content)
@@ -150,7 +137,7 @@ class Ledger:
     def is_committed(self) -> bool:
         return self.files.digest(self.working_path) == self.journal.record.patched_sha256
 
-    def disarm(self) -> None:
+    def _disarm(self) -> None:
         """The flag first; the rest frees the room that restoring may need."""
         self.files.remove(
             *map(self.partition.path, (FLAG_PATH, TRIAL_TREE_PATH, TRIAL_CONFIG_PATH))
@@ -158,7 +145,7 @@ class Ledger:
 
     def uninstall(self) -> None:
         """Leaves alone a file that someone else has written since, such as an upgrade."""
-        self.disarm()
+        self._disarm()
         for item in reversed(self._within_reach):
             path = self._where(item.path)
             is_link = item.old is None and item.new_sha256 is None

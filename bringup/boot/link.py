@@ -90,9 +90,11 @@ class Link:
                 raise NoEvidenceError(f"The board would not reboot: {result.complaint}")
         return self.await_boot(extra_wait_s, other_than=old.id)
 
-    def await_boot(self, extra_wait_s: float = 0, other_than: str | None = None) -> Boot | None:
+    def await_boot(
+        self, extra_wait_s: float = 0, other_than: str | None = None, may_cycle: bool = True
+    ) -> Boot | None:
         boot = self._poll(self.timeout_s + extra_wait_s, other_than)
-        if boot is None and self.target.power_cycle:
+        if boot is None and may_cycle and self.target.power_cycle:
             self.progress("The board is silent; running the power-cycle command")
             if self._power_cycle():
                 boot = self._poll(self.timeout_s, other_than)

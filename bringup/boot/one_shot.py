@@ -17,11 +17,16 @@ TRIAL_BANNER = "bringup: trial boot"
 _DEVICE = "${devtype} ${devnum}:${distro_bootpart}"
 _FALLBACK_CONFIG = "/boot/extlinux/extlinux.conf"
 _OUR_ARGUMENTS = re.compile(r"bringup\.\w+=\S*|panic=\S*|oops=panic")
+
+
+def _sysboot(config_path: str) -> str:
+    return f"sysboot {_DEVICE} any ${{pxefile_addr_r}} {config_path}"
+
+
 _TRY_ONCE = (
     f"if test -e {_DEVICE} /{FLAG_PATH}; then fatrm {_DEVICE} {FLAG_PATH}; "
     f"if test -e {_DEVICE} /{FLAG_PATH}; then echo bringup: cannot clear the flag; "
-    f"else echo {TRIAL_BANNER}; sysboot {_DEVICE} any ${{pxefile_addr_r}} /{TRIAL_CONFIG_PATH}; "
-    "reset; fi; fi"
+    f"else echo {TRIAL_BANNER}; {_sysboot(f'/{TRIAL_CONFIG_PATH}')}; reset; fi; fi"
 )
 
 
@@ -57,7 +62,7 @@ def _by_environment(partition: Partition, config: Extlinux, is_sophgo: bool) -> 
     content = partition.files.read(partition.path("uEnv.txt"))
     if (content is None and not is_sophgo) or "boot_extlinux" in parse_environment(content or b""):
         return None
-    usual = f"sysboot {_DEVICE} any ${{scriptaddr}} ${{prefix}}extlinux/extlinux.conf"
+    usual = _sysboot(config.path)
     change = Change(
         "uEnv.txt", with_variable(content or b"", "boot_extlinux", f"{_TRY_ONCE}; {usual}")
     )
@@ -74,7 +79,9 @@ def _by_script(partition: Partition, config: Extlinux) -> Route | None:
     in_the_way = ["boot.scr", "boot.scr.uimg", *[_FALLBACK_CONFIG] * must_move]
     if partition.files.existing([partition.path(path) for path in in_the_way]):
         return None
-    script = Change("boot.scr", script_image(_TRY_ONCE + "\n"))
+    # The script boots the working tree itself: a rehearsal shows that the script runs, but not
+    # that U-Boot would go on to look in /boot/extlinux after a failed trial.
+    script = Change("boot.scr", script_image(f"{_TRY_ONCE}\n{_sysboot(_FALLBACK_CONFIG)}\n"))
     if not must_move:
         return Route(
             "boot.scr",

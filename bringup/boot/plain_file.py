@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from bringup.boot.files import digest_of
-from bringup.boot.ledger import backup_name, host_folder
+from bringup.boot.backups import keep_on_host
 from bringup.devicetree.container import MAX_FILE_BYTES, open_trees
 from bringup.errors import InputError
 from bringup.files import read_limited, write_atomically
@@ -17,11 +16,10 @@ def replace_file(path: Path, content: bytes) -> None:
     """FILE.orig keeps the first version for good, and the host's folder every later one."""
     if path.is_file():
         old = read_limited(path, MAX_FILE_BYTES)
-        later = host_folder("backups") / backup_name(path.name, digest_of(old))
-        if not backup_path(path).exists():
+        if backup_path(path).exists():
+            keep_on_host(path.name, old)
+        else:
             write_atomically(backup_path(path), old)
-        elif not later.exists():
-            write_atomically(later, old, new_mode=0o600)
     write_atomically(path, content)
 
 

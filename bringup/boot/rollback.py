@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from bringup.boot.backups import host_backup, keep_on_host
 from bringup.boot.files import digest_of
-from bringup.boot.ledger import Ledger, backup_name, host_folder
+from bringup.boot.ledger import Ledger
 from bringup.boot.partition import Partition
 from bringup.boot.state import PatchRecord
 from bringup.devicetree.container import MAX_FILE_BYTES
@@ -35,7 +36,7 @@ def plan_rollback(partition: Partition, force: bool) -> Rollback | None:
         )
     source = partition.path(record.backup)
     original = partition.files.read(source, MAX_FILE_BYTES) or b""
-    on_host = host_folder("backups") / backup_name(record.file, record.original_sha256)
+    on_host = host_backup(record.file, record.original_sha256)
     if digest_of(original) != record.original_sha256 and on_host.is_file():
         source, original = f"{on_host} on this host", read_limited(on_host, MAX_FILE_BYTES)
     if digest_of(original) != record.original_sha256:
@@ -50,6 +51,8 @@ def plan_rollback(partition: Partition, force: bool) -> Rollback | None:
 
 def restore(partition: Partition, rollback: Rollback) -> None:
     """A transaction like any other, whose candidate is the original."""
+    if rollback.current_sha256 not in (None, rollback.record.patched_sha256):
+        keep_on_host(rollback.path, partition.files.read(rollback.path, MAX_FILE_BYTES) or b"")
     record = replace(rollback.record, patched_sha256=rollback.record.original_sha256)
     ledger = Ledger.lock(partition, record, rollback.current_sha256 or "", made_backup=False)
     try:

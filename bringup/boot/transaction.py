@@ -1,6 +1,5 @@
 """Patching a running board: rehearse, boot the candidate once, verify, and only then commit."""
 
-import posixpath
 import re
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -30,8 +29,10 @@ _RUN_AGAIN = "Once the board answers, run this command again, or bringup rollbac
 
 def resolve(link: Link, ledger: Ledger) -> bool:
     """Ends a transaction from any step, with the board running the tree that it will keep."""
-    if ledger.marker(_CANDIDATE) in link.current_boot().cmdline and not ledger.is_committed:
-        ledger.disarm()
+    # Before the commit this touches no file, since a bad tree may have cost us the boot partition.
+    may_be_committed = ledger.journal.step in ("commit", "clean-up")
+    is_in_trial = ledger.marker(_CANDIDATE) in link.current_boot().cmdline
+    if is_in_trial and not (may_be_committed and ledger.is_committed):
         link.progress("Rebooting into the working tree")
         if link.reboot() is None:
             raise _silent(link, "The board did not come back from leaving the trial", [])
@@ -90,7 +91,7 @@ class Transaction:
         try:
             if link.is_lost:
                 link.progress(f"{error}; reconnecting")
-                if link.await_boot(self._timer_wait_s) is None:
+                if link.await_boot(self._timer_wait_s, may_cycle=self._plan.reboots) is None:
                     raise self._stranded(f"{error}, and the board has not answered since")
             is_committed = resolve(link, self._ledger)
         except (InputError, NoEvidenceError) as second:
@@ -146,17 +147,10 @@ class Transaction:
 
     def _check_rehearsal(self, boot: Boot) -> None:
         lead, path = self._plan.located.lead, self._plan.located.file.path
-        named = re.search(r"\bbringup\.fdtfile=([^\s$]+)", boot.cmdline)
-        uses_fdtfile = (
-            lead
-            and lead.extlinux
-            and lead.extlinux.default.settings.keys() & {"fdt", "fdtdir"} == {"fdtdir"}
-        )
-        if (
-            uses_fdtfile
-            and named
-            and not path.lower().endswith(posixpath.join("/", named[1]).lower())
-        ):
+        settings = lead.extlinux.default.settings if lead and lead.extlinux else {}
+        uses_fdtfile = "fdtdir" in settings and "fdt" not in settings
+        named = re.search(r"\bbringup\.fdtfile=/?([^\s$]+)", boot.cmdline)
+        if uses_fdtfile and named and not path.lower().endswith(f"/{named[1].lower()}"):
             raise InputError(
                 f"U-Boot's fdtfile is {named[1]}, so it does not boot {path}",
                 "Name that file with --dtb.",
@@ -202,28 +196,16 @@ class Transaction:
 
     def _stranded(self, what: str) -> UnconfirmedError:
         step, details = self._ledger.journal.step, self._console_words()
+        rescue = self._plan.rescue_steps
         if step in ("replace", "boot-replaced", "verify-replaced", "restore"):
-            return UnconfirmedError(
-                what,
-                "\n".join(
-                    [
-                        *details,
-                        f"Last attempt: {self._link.last_error}",
-                        "Cycle the power once. If that does not help:",
-                        *self._plan.rescue_steps,
-                    ]
-                ),
-            )
+            details += [f"Last attempt: {self._link.last_error}"]
+            details += ["Cycle the power once. If that does not help:", *rescue]
+            return UnconfirmedError(what, "\n".join(details))
         if step == "boot-rehearsal":
-            return _silent(
-                self._link,
-                what,
-                [
-                    *details,
-                    "If a power cycle does not help, the one-shot's own files are at fault:",
-                    *self._plan.rescue_steps[:2],
-                ],
-            )
+            details += [
+                "If a power cycle does not help, the one-shot itself is at fault:",
+                *rescue[:2],
+            ]
         return _silent(self._link, what, details)
 
     def _console_words(self) -> list[str]:

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from bringup.boot import plain_file
+from bringup.boot.backups import host_folder
 from bringup.boot.console import SerialConsole
 from bringup.boot.ledger import (
     Ledger,
-    host_folder,
     refuse_if_running,
     refuse_unless_room,
 )

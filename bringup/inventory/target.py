@@ -58,7 +58,7 @@ def parse_port(text: str) -> int:
 
 def parse_command(text: str) -> tuple[str, ...]:
     try:
-        words = shlex.split(text)
+        words = shlex.split(text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
     except ValueError as error:
         raise InputError(f"Cannot split the command {text!r}: {error}") from error
     if not words:

@@ -90,7 +90,8 @@ def test_commit_survives_a_reboot_and_rolls_back(user, boot_board, route):
     ],
 )
 def test_reverts_with_no_help(user, boot_board, fault, init, words):
-    board = boot_board(init, console=True)
+    # This U-Boot does not look in /boot/extlinux, which no rehearsal would show.
+    board = boot_board(init, console=True, boot_prefixes="/")
     files = board.files()
     run = patch(user, *FAULTS[fault], *SHORT)
     assert run.code == 1 and "was reverted" in run.text and words in run.text, run
@@ -265,3 +266,27 @@ def test_boot_partition_fills_up_in_mid_transaction(user, boot_board):
     board.reboot()
     board.sh("rm /boot/fill")
     assert rollback(user).code == 0 and board.files() == files
+
+
+@exhaustive
+def test_a_tree_that_loses_the_boot_partition_is_reverted(user, boot_board):
+    board = boot_board()
+    board.sh(
+        "sed -i 's|^mount /dev/vda1|[ -e /proc/device-tree/no-card ] \\|\\| &|' /etc/init.d/rcS"
+    )
+    files = board.files()
+    run = patch(user, "--set", "/:no-card", *SHORT)
+    assert run.code == 1 and "is the boot partition mounted" in run.text, run
+    assert board.files() == files
+
+
+@exhaustive
+def test_the_uenv_route_reverts_too(user, boot_board):
+    board = boot_board(bootcmd=IMPORT_UENV)
+    use_uenv(board)
+    files = board.files()
+    run = patch(user, *FAULTS["late-panic"], *SHORT)
+    assert (
+        run.code == 1 and "through uEnv.txt" in run.text and "as after a kernel panic" in run.text
+    ), run
+    assert board.files() == files
