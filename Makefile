@@ -12,13 +12,13 @@ doctor: install
 install: $(VENV)/installed
 
 test: lint lab
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not exhaustive"
+	$(BIN)/pytest -n 2 --dist worksteal -m "not exhaustive"
 
 quick: $(VENV)/test-tools
 	$(BIN)/pytest -q -n 2 -m "not lab and not exhaustive"
 
 exhaustive: lab
-	$(BIN)/pytest -n 2 --dist loadgroup -m exhaustive
+	$(BIN)/pytest -n 2 --dist worksteal -m exhaustive
 
 lint: lab
 	$(BIN)/ruff check .

@@ -70,8 +70,11 @@ class Files:
         self._run("link", [destination, path])
 
     def remove(self, *paths: str) -> None:
-        """Folders go only if they are empty."""
         self._run("remove", paths)
+
+    def prune(self, *folders: str) -> None:
+        """Removes our half-written files from each folder, and then the folder if it is empty."""
+        self._run("prune", folders)
 
     def _is_allowed(self, path: str) -> bool:
         return not self.confined_to or Path(path).resolve().is_relative_to(self.confined_to)

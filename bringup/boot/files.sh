@@ -64,13 +64,12 @@ link)
     mkdir -p "${2%/*}" && ln -sf "$1" "$2" && sync
     ;;
 remove)
-    for path; do
-        if [ -d "$path" ] && [ ! -L "$path" ]; then
-            rm -f "$path"/.bringup.new*
-            rmdir "$path" 2>/dev/null
-        else
-            rm -f "$path" || exit
-        fi
+    rm -f "$@" && sync
+    ;;
+prune)
+    for folder; do
+        rm -f "$folder"/.bringup.new*
+        rmdir "$folder" 2>/dev/null
     done
     sync
     ;;

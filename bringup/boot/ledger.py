@@ -8,6 +8,7 @@ import posixpath
 import secrets
 import time
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -155,18 +156,16 @@ class Ledger:
                 self.files.write(path, item.old)
             else:
                 self.files.remove(path)
-        if any(item.path.startswith("boot/extlinux/") for item in self.journal.replaced):
-            self.files.remove(self.partition.path("boot/extlinux"), self.partition.path("boot"))
+        folders = {str(f) for item in self._within_reach for f in PurePosixPath(item.path).parents}
+        self.files.prune(*map(self._where, sorted(folders - {"/"}, reverse=True)))
 
     def settle(self) -> bool:
         """Ends the transaction and frees the lock. Returns whether the patch is committed."""
         partition, record = self.partition, self.journal.record
         is_committed = self.is_committed
         self.uninstall()
-        touched = [self.working_path, *(self._where(item.path) for item in self._within_reach)]
-        litter = {posixpath.join(posixpath.dirname(path), ".bringup.new") for path in touched}
-        if not partition.is_card:
-            litter |= {FIRED_PATH, HOLD_PATH}
+        self.files.prune(posixpath.dirname(self.working_path))
+        litter = set() if partition.is_card else {FIRED_PATH, HOLD_PATH}
         if is_committed and record.patched_sha256 == record.original_sha256:
             litter |= {partition.path(RECORD_PATH), partition.path(record.backup)}
         elif is_committed:
@@ -179,7 +178,8 @@ class Ledger:
         self.files.remove(*sorted(litter))
         # The timer is on the board's root system; the next run on the board removes it.
         if len(self._within_reach) == len(self.journal.replaced):
-            self.files.remove(partition.path(JOURNAL_PATH), partition.path(STATE_FOLDER))
+            self.files.remove(partition.path(JOURNAL_PATH))
+            partition.files.prune(partition.path(STATE_FOLDER))
         return is_committed
 
     @property

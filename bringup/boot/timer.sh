@@ -21,9 +21,8 @@ grep -q "^trial=$trial" "$0" || exit 0
 [ -e /proc/cmdline ] || mount -t proc proc /proc
 grep -q "bringup.trial=$trial" /proc/cmdline || exit 0
 
-# The clean way may hang on the very fault that we are escaping from.
+# A clean shutdown may hang on the very fault that we are escaping from.
 (
-    trap '' TERM
     sleep 15
     reboot -f &
     sleep 5

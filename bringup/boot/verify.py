@@ -63,7 +63,9 @@ def verify_patch(
         about_memory = [
             f for f in causes if f.id.startswith(_ABOUT_MEMORY) and f.status is Status.FAIL
         ]
-        if about_memory and (ion_resized or (allocated_before and ion_bytes(patch.after))):
+        has_runtime = any(f.id == "npu.library" and f.status is Status.PASS for f in allocation)
+        should_allocate = ion_resized or (allocated_before and ion_bytes(patch.after))
+        if about_memory and has_runtime and should_allocate:
             findings.append(about_memory[0])
         else:
             findings.append(Finding(Status.WARN, f"No allocation was proven: {causes[0].summary}"))

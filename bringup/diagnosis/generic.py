@@ -107,6 +107,11 @@ def cores_are_online(board: Board) -> Finding:
             evidence,
             fix or "Check that the board booted its own device tree, with every node under /cpus.",
         )
+    evidence += [
+        f"{path.split('/')[-2]}: governor {name}"
+        for path, name in (if_present(board.facts.governors) or {}).items()
+        if path.endswith("/scaling_governor")
+    ]
     return Finding(Status.PASS, f"{count_of(len(cpus.online), 'CPU core')} online", evidence)
 
 

@@ -70,3 +70,10 @@ def test_another_chip_is_not_guessed_at(user):
 def test_a_shape_past_the_command_limit_is_refused(user):
     run = on_runtime(user, simulator(), "gemm", "--shape", "8192x4096x8192")
     assert run.code == 2 and "TPU commands" in run.err
+
+
+def test_a_right_result_with_no_sign_of_a_tpu_is_inconclusive(user, tmp_path):
+    run = on_runtime(
+        user, install_wrapper(tmp_path / "lib", as_hardware=True), "gemm", "--shape", "8x8x8"
+    )
+    assert (run.code, run.status("npu.gemm"), run.first["id"]) == (3, "pass", "npu.interrupts")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bringup.accelerators import CVITEK
 from bringup.accelerators.cvitek.carveout import LEAST_USEFUL_BYTES
-from bringup.accelerators.cvitek.driver import TPU_DEVICE, closed_to_login
+from bringup.accelerators.cvitek.driver import ION_DEVICE, TPU_DEVICE, closed_to_login
 from bringup.accelerators.cvitek.shapes import choose_tpu_shape
 from bringup.accelerators.runtime import choose_library, copies, library_suits_board
 from bringup.diagnosis.check import Board
@@ -76,6 +76,8 @@ def library_loads(board: Board) -> Finding:
 def ion_allocates(board: Board) -> Finding:
     if _is_simulated(board):
         return Finding(Status.SKIP, _ON_SIMULATOR)
+    if not board.profile.npu and ION_DEVICE not in need(board.facts.devices):
+        return Finding(Status.SKIP, f"This machine has no {ION_DEVICE}")
     return _allocate(board, "ion", "ION", find_largest=board.request.find_largest_block)
 
 
