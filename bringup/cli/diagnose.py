@@ -65,7 +65,7 @@ def doctor(
 
 def alloc(
     target: options.OneTarget = None,
-    size: Annotated[str, typer.Argument(metavar="[SIZE]", help="How much, such as 16M.")] = "1M",
+    size: Annotated[str, typer.Argument(metavar="SIZE", help="How much, such as 16M.")] = "1M",
     backend: Annotated[
         str | None, typer.Option(metavar="NAME", help="cvitek. Default: the board's NPU.")
     ] = None,

@@ -35,7 +35,7 @@ _SOURCE_HELP = (
     "TARGET:boot for its boot file."
 )
 Source = Annotated[
-    str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE_HELP, show_default=False)
+    str | None, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP, show_default=False)
 ]
 
 
@@ -81,7 +81,7 @@ def show(
     node: Annotated[
         str | None,
         typer.Argument(
-            metavar="[NODE]", help="A path, label or alias to print as DTS.", show_default=False
+            metavar="NODE", help="A path, label or alias to print as DTS.", show_default=False
         ),
     ] = None,
     dts: Annotated[bool, typer.Option("--dts", help="Print the whole tree as DTS.")] = False,
@@ -113,7 +113,7 @@ def diff(
     new: Annotated[
         str | None,
         typer.Argument(
-            metavar="[SOURCE]",
+            metavar="SOURCE",
             help="With one board: its boot file against its live tree.",
             show_default=False,
         ),

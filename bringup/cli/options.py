@@ -28,7 +28,7 @@ _TARGET_HELP = "local, an inventory host or group, an SSH Host, USER@HOST:PORT o
 Targets = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[TARGET]...",
+        metavar="TARGET",
         help=_TARGET_HELP,
         autocompletion=complete_targets,
         show_default=False,
@@ -37,7 +37,7 @@ Targets = Annotated[
 OneTarget = Annotated[
     str | None,
     typer.Argument(
-        metavar="[TARGET]", help=_TARGET_HELP, autocompletion=complete_targets, show_default=False
+        metavar="TARGET", help=_TARGET_HELP, autocompletion=complete_targets, show_default=False
     ),
 ]
 InventoryFile = Annotated[

@@ -31,7 +31,7 @@ _EDITS, _SAFETY = "Edits", "Safety"
 Place = Annotated[
     str | None,
     typer.Argument(
-        metavar="[TARGET]",
+        metavar="TARGET",
         help="A board, a .dtb or FIT file, or a mounted boot partition.",
         show_default=False,
     ),

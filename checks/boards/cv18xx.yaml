@@ -9,4 +9,4 @@ match:
 cpus: 1
 npu:
   family: cvitek
-verified: The vendor's simulator and staged boards over SSH; never on hardware
+verified: Simulator and a synthetic capture; no hardware

@@ -8,6 +8,6 @@ cpus: 1
 npu:
   family: cvitek
   carveout: 26.5M
-verified: The vendor's simulator and staged boards over SSH; never on hardware
+verified: Simulator and a synthetic capture; no hardware
 sources:
   - sophgo/build, memmap_ddr_64mb.py

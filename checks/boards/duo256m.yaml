@@ -9,6 +9,6 @@ cpus: 1
 npu:
   family: cvitek
   carveout: 75M
-verified: The vendor's simulator and staged boards over SSH; never on hardware
+verified: Simulator and a synthetic capture; no hardware
 sources:
   - sophgo/build, cv1812cp_sophpi_duo_sd/memmap.py

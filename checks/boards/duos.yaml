@@ -9,6 +9,6 @@ cpus: 1
 npu:
   family: cvitek
   carveout: 170M
-verified: The vendor's simulator and staged boards over SSH; never on hardware
+verified: Simulator and a staged board; no hardware
 sources:
   - sophgo/build, sg2000_wevb_riscv64_sd/memmap.py
