@@ -26,6 +26,7 @@ BOOTSTRAP = """sh -c 'while IFS= read -r l; do case $l in NL=*) eval "$l"; exit;
 MAX_OUTPUT_BYTES = 16 * MIB
 # The board's timer runs out this much before ours, to tell a hung command from a dead link.
 GRACE_S = 2.0
+_LINGER_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class Shell:
         self, command: str, stdin: bytes, mark: str, deadline: Deadline, max_output_bytes: int
     ) -> tuple[bytes, bytes]:
         stdout, stderr, unsent = bytearray(), bytearray(), memoryview(stdin)
-        end = f"\n{mark} end\n".encode()
+        end, lingering = f"\n{mark} end\n".encode(), None
 
         def cut_short(message: str, fix: str | None = None) -> CutShortError:
             return CutShortError(message, _split_marks(bytes(stdout), mark)[0], fix)
@@ -136,9 +137,13 @@ class Shell:
                 chunk = stream.read(patience_s)
                 stdout += chunk.stdout
                 stderr += chunk.stderr
-                # The two streams are not ordered, so wait for standard error to run dry too.
-                if end in stdout[-4096:] and (chunk.ended or not (chunk.stdout or chunk.stderr)):
-                    return bytes(stdout), bytes(stderr)
+                # Let the command end before the next starts: dropbear can take the end of one for
+                # the end of the other, and standard error may lag behind.
+                if lingering or end in stdout[-4096 - len(chunk.stdout) :]:
+                    lingering = lingering or deadline.within(_LINGER_S)
+                    if chunk.ended or not lingering.remaining_s:
+                        return bytes(stdout), bytes(stderr)
+                    continue
                 if len(stdout) + len(stderr) > max_output_bytes:
                     raise cut_short(f"The board printed more than {format_size(max_output_bytes)}")
                 if not deadline.remaining_s:

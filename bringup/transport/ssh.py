@@ -84,7 +84,8 @@ class SshTransport:
     def _open_channel(self, command: str) -> paramiko.Channel:
         """dropbear closes a channel that has no process yet when an earlier process ends.
 
-        Asking again is safe, because our commands do nothing until they get their input.
+        We wait for each process to end, but not for ever. Asking again is safe, because our
+        commands do nothing until they get their input.
         """
         # Not Connection.create_session: after a drop it would quietly connect again.
         transport: paramiko.Transport = self._connection.transport
@@ -186,8 +187,12 @@ class ChannelStream:
 
     def read(self, timeout_s: float) -> Chunk:
         channel = self._channel
-        self._poll.poll(timeout_s * 1000)
-        finished = channel.eof_received or channel.closed  # before reading, or data could slip by
+        if channel.eof_received and not (channel.recv_ready() or channel.recv_stderr_ready()):
+            channel.status_event.wait(timeout_s)
+        else:
+            self._poll.poll(timeout_s * 1000)
+        # Taken before reading, or data could slip by.
+        finished = channel.closed or (channel.eof_received and channel.exit_status_ready())
         try:
             stdout = channel.recv(1 << 20) if channel.recv_ready() else b""
             stderr = channel.recv_stderr(1 << 20) if channel.recv_stderr_ready() else b""

@@ -215,7 +215,11 @@ def test_u_boot_accepts_a_patched_fit(user, boot_board, disk_for, tmp_path):
 
 def start_until(user, step):
     process = user.start("patch-dtb", *ION_170, "--yes", *SHORT)
-    assert any(line.startswith(f"[{step}]") for line in process.stderr)
+    said = ""
+    while f"[{step}]" not in said:
+        line = process.stderr.readline()
+        assert line, said
+        said += line
     return process
 
 
