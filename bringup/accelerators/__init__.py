@@ -18,12 +18,14 @@ class FamilyChecks(Protocol):
 
 @dataclass(frozen=True)
 class Family:
-    """What the collector must look for before it knows the board."""
+    """What the collector and the command line must know before the board is known."""
 
     name: str
     device_patterns: tuple[str, ...]
     library_name: str
     library_folders: tuple[str, ...]
+    dtypes: tuple[str, ...] = ("int8",)
+    layouts: tuple[str, ...] = ("row-major",)
 
     def load_checks(self) -> FamilyChecks:
         return cast(FamilyChecks, importlib.import_module(f"{__name__}.{self.name}.chain"))
@@ -35,4 +37,12 @@ CVITEK = Family(
     library_name="libcviruntime.so",
     library_folders=("/mnt/system/lib", "/mnt/system/usr/lib", "/mnt/system/usr/lib/3rd"),
 )
-FAMILIES = {family.name: family for family in (CVITEK,)}
+RKNN = Family(
+    "rknn",
+    device_patterns=("/dev/dri/card[0-9]*", "/dev/rknpu"),
+    library_name="librknnrt.so",
+    library_folders=("/usr/lib",),
+    dtypes=("int8", "fp16", "int4"),
+    layouts=("row-major", "native"),
+)
+FAMILIES = {family.name: family for family in (CVITEK, RKNN)}

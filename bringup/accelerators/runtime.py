@@ -1,14 +1,17 @@
-"""Finding the copy of a vendor's runtime to test, for any NPU family."""
+"""Choosing and loading the copy of a vendor's runtime to test, for any NPU family."""
 
 import posixpath
+from collections.abc import Mapping, Sequence
 
 from bringup.accelerators import Family
+from bringup.accelerators.devices import closed_to_login
 from bringup.diagnosis.check import Board
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import NoEvidenceError
 from bringup.facts.fact import need
 from bringup.facts.programs import Library
 from bringup.probe.builds import build_for_library
+from bringup.probe.outcome import Outcome
 
 # We may load the runtime as root, and anyone can put a file in their own home.
 _LISTED_BUT_NOT_LOADED = ("/home/", "/root/")
@@ -79,4 +82,49 @@ def library_suits_board(board: Board, family: Family, how_to_install: str) -> Fi
         + f", but the board runs {system}",
         evidence,
         f"Install the build of {name} for {system}.",
+    )
+
+
+def copies_agree(board: Board, family: Family) -> Finding:
+    library = choose_library(board, family)
+    every_copy = copies(board, family)
+    evidence = [str(copy) for copy in every_copy]
+    if not library.version:
+        return Finding(Status.UNKNOWN, f"{library.path} carries no version string", evidence)
+    rivals = {
+        c.version
+        for c in every_copy
+        if (c.architecture, c.libc) == (library.architecture, library.libc)
+    }
+    if len(rivals - {None}) > 1 and not board.request.runtime_dir:
+        return Finding(
+            Status.WARN,
+            "Several versions of the runtime are installed, and a program may load an untested one",
+            evidence,
+            "Remove the stale copies, or test each with --runtime-dir.",
+        )
+    return Finding(Status.PASS, f"The runtime is version {library.version}", evidence)
+
+
+def run_with_library(
+    board: Board,
+    family: Family,
+    devices: Sequence[str],
+    test: str,
+    arguments: Mapping[str, str | int],
+    slowest_honest_s: float = 0,
+) -> Outcome:
+    """Runs as the login user, unless only root can open the devices."""
+    library = choose_library(board, family)
+    build = build_for_library(need(board.facts.userland), library)
+    assert board.prober and build
+    return board.prober.run(
+        build,
+        test,
+        {"library": library.path, **arguments},
+        slowest_honest_s=slowest_honest_s,
+        as_root=bool(closed_to_login(board, devices)),
+        # Images set this in /etc/profile, which a command over SSH never reads.
+        library_path=[posixpath.dirname(library.path), *family.library_folders],
+        count_interrupts=test.endswith("-gemm"),
     )

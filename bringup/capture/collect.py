@@ -32,7 +32,9 @@ def collector_script(*, with_comments: bool = True) -> str:
     }
     script = _SCRIPT.read_text() if with_comments else read_script(_SCRIPT)
     for name, words in settings.items():
-        script = re.sub(rf"(?m)^{name}=$", f"{name}={shlex.quote(' '.join(words))}", script)
+        script = re.sub(
+            rf"(?m)^{name}=$", f"{name}={shlex.quote(' '.join(dict.fromkeys(words)))}", script
+        )
     return script
 
 

@@ -144,6 +144,15 @@ devices() {
     done
 }
 
+# Which driver each DRM card has, and what Rockchip's says of itself.
+drm() {
+    for card in /sys/class/drm/card[0-9] /sys/class/drm/card[0-9][0-9]; do
+        [ ! -e "$card" ] || printf '/dev/dri/%s\t%s\n' "${card##*/}" "$(readlink "$card/device/driver")"
+    done
+    [ ! -L /dev/rknpu ] || printf 'link\t%s\n' "$(readlink /dev/rknpu)"
+    values /sys/kernel/debug/rknpu/version /sys/kernel/debug/rknpu/load
+}
+
 holders() {
     [ -d /proc/self/fd ] || { echo "/proc is not mounted"; return 1; }
     nodes=$(existing $device_patterns)
@@ -179,7 +188,7 @@ describe_library() {
     head -c 1 "$1" >/dev/null 2>&1 || return 0
     printf 'header '
     elf_header "$1"
-    tr '\000' '\n' <"$1" | grep -a -E '^lib[-A-Za-z0-9_+]*\.so[.0-9]*$|^[-A-Za-z0-9_.]*@20[0-9]{6}$' |
+    tr '\000' '\n' <"$1" | grep -a -E '^lib[-A-Za-z0-9_+]*\.so[.0-9]*$|^[-A-Za-z0-9_.]*@20[0-9]{6}$|^librknnrt version: [0-9]' |
         head -n 40 | sed 's/^/string /'
 }
 
@@ -278,6 +287,7 @@ section deferred 64 deferred
 section ion 256 ion_heaps
 section patch-journal 1024 patch_state journal.json
 section patch-record 1024 patch_state patch.json
+section drm 16 drm
 section disk-space 8 disk_space
 section syslog 1024 system_log
 section governors 256 governors

@@ -67,7 +67,7 @@ def alloc(
     target: options.OneTarget = None,
     size: Annotated[str, typer.Argument(metavar="SIZE", help="How much, such as 16M.")] = "1M",
     backend: Annotated[
-        str | None, typer.Option(metavar="NAME", help="cvitek. Default: the board's NPU.")
+        str | None, typer.Option(metavar="NAME", help="cvitek or rknn. Default: the board's NPU.")
     ] = None,
     board: options.BoardProfile = None,
     runtime_dir: options.RuntimeDir = None,
@@ -81,7 +81,7 @@ def alloc(
     output: options.OutputFile = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Prove that the NPU's runtime can allocate, and find the largest block."""
+    """Prove that the NPU's runtime can allocate."""
     if not 0 < (size_bytes := parse_size(size)) <= _MAX_ALLOCATION_BYTES:
         raise InputError("SIZE must be from 1 byte to 2G")
     request = Request(
@@ -101,12 +101,19 @@ def gemm(
     target: options.OneTarget = None,
     backend: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="cpu or cvitek. Default: the board's NPU, else cpu."),
+        typer.Option(
+            metavar="NAME", help="cpu, cvitek or rknn. Default: the board's NPU, else cpu."
+        ),
     ] = None,
     shape: Annotated[
         str | None, typer.Option(metavar="MxKxN", help="Default: one that fits the board.")
     ] = None,
-    dtype: Annotated[str, typer.Option(metavar="TYPE", help="Type of the inputs.")] = "int8",
+    dtype: Annotated[
+        str, typer.Option(metavar="TYPE", help="int8; on rknn also fp16 or int4.")
+    ] = "int8",
+    layout: Annotated[
+        str, typer.Option(metavar="NAME", help="row-major; on rknn also native.")
+    ] = "row-major",
     board: options.BoardProfile = None,
     runtime_dir: options.RuntimeDir = None,
     pack: options.Packs = None,
@@ -120,13 +127,13 @@ def gemm(
     verbose: options.Verbose = False,
 ) -> None:
     """Run a matrix product on the NPU or on each CPU core, and verify it exactly."""
-    if dtype.lower() != "int8":
-        raise InputError(f"No backend runs the type {dtype}", "Use --dtype int8.")
     backend = _backend(backend, ["cpu", *FAMILIES])
     if backend == "cpu" and runtime_dir:
         raise InputError("--runtime-dir names an NPU's runtime, which --backend cpu does not use")
     request = Request(
         gemm_only=True,
+        dtype=dtype.lower(),
+        layout=layout.lower(),
         profile=board,
         backend=backend,
         runtime_dir=runtime_dir,

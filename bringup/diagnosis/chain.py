@@ -24,20 +24,34 @@ def chain_for(profile: Profile, request: Request, catalogue: Catalogue) -> list[
         npu_checks = FAMILIES[family].load_checks().for_runtime()
     chain = _around(npu_checks, catalogue)
     lacking = [p for p in request.only if not any(selects(p, check.id) for check in chain)]
-    return chain + [Check(check_id, "", generic.asked_for_missing_npu) for check_id in lacking]
+    return chain + [Check(check_id, "", generic.asked_for_missing_check) for check_id in lacking]
 
 
 def narrow_to_gemm(request: Request, profile: Profile) -> Request:
     wants_npu = request.backend in FAMILIES or (
         request.backend is None and bool(profile.npu or request.runtime_dir)
     )
-    only = ("npu.gemm", "npu.interrupts") if wants_npu else ("cpu.online", "cpu.gemm")
+    name = request.backend or (profile.npu.family if profile.npu else "cpu")
+    family = FAMILIES.get(name)
+    for what, asked, offered in (
+        ("type", request.dtype, family.dtypes if family else ("int8",)),
+        ("layout", request.layout, family.layouts if family else ("row-major",)),
+    ):
+        if asked not in offered:
+            raise InputError(
+                f"The {name} backend has no {what} {asked}", f"It has: {', '.join(offered)}."
+            )
+    npu_proofs = ("npu.gemm", "npu.interrupts", *["npu.scaling"] * (name == "rknn"))
+    only = npu_proofs if wants_npu else ("cpu.online", "cpu.gemm")
     return replace(request, only=only)
 
 
 def every_check(catalogue: Catalogue) -> dict[str, Check]:
     npu_checks = [c for family in FAMILIES.values() for c in family.load_checks().for_board()]
-    return {check.id: check for check in _around(npu_checks, catalogue)}
+    checks: dict[str, Check] = {}
+    for check in _around(npu_checks, catalogue):
+        checks.setdefault(check.id, check)
+    return checks
 
 
 def refuse_bad_references(catalogue: Catalogue) -> None:

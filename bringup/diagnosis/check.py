@@ -25,6 +25,8 @@ class Request:
     runtime_dir: str | None = None
     use_busy_npu: bool = False
     shape: Shape | None = None  # exactly this, or a refusal
+    dtype: str = "int8"
+    layout: str = "row-major"
     gemm_only: bool = False  # one backend's GEMM, by default at a benchmark's size
     alloc_bytes: int | None = None
     find_largest_block: bool = False
@@ -56,6 +58,7 @@ class Check:
     title: str  # what holds when it passes
     run: Callable[[Board], Finding | Iterable[Finding]]
     needs: tuple[str, ...] = ()
+    consults: tuple[str, ...] = ()  # run first too, but their failure does not block this one
     required: bool = True
     active: bool = False  # runs the probe
     proven_by: str | None = None  # a later check whose pass makes this one's evidence needless

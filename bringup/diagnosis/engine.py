@@ -60,7 +60,7 @@ def failure_behind(board: Board, check_ids: Sequence[str]) -> str | None:
     """The id of the root cause, if one of these checks failed or was blocked."""
     for check_id in check_ids:
         for finding in board.findings.get(check_id, ()):
-            if finding.status in _STOPS_DEPENDANTS:
+            if finding.status in _STOPS_DEPENDANTS or finding.stops:
                 return finding.caused_by or finding.id
     return None
 
@@ -84,7 +84,7 @@ def _with_prerequisites(checks: Sequence[Check], only: Sequence[str]) -> list[Ch
     wanted = asked | set(ALWAYS_RUN)
     for check in reversed(checks):
         if check.id in wanted:
-            wanted.update(check.needs)
+            wanted.update(check.needs, check.consults)
     # What the user asks for by name must not go unanswered with an exit code of 0.
     return [replace(c, required=c.required or c.id in only) for c in checks if c.id in wanted]
 
@@ -96,7 +96,7 @@ def _run_check(check: Check, board: Board) -> list[Finding]:
     if check.active and request.passive:
         return [Finding(Status.SKIP, "Not run under --passive")]
     if cause := failure_behind(board, check.needs):
-        return [Finding(Status.BLOCKED, f"Not checked, because {cause} failed", caused_by=cause)]
+        return [Finding(Status.BLOCKED, f"Not checked, because of {cause}", caused_by=cause)]
     if check.active and board.prober is None:
         return [Finding(Status.SKIP, "A saved capture cannot run anything")]
     findings: list[Finding] = []

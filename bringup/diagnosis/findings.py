@@ -39,6 +39,8 @@ class GemmRecord:
     correct: bool
     gops: float
     simulated: bool
+    layout: str = "row-major"
+    setup_ms: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Finding:
     id: str = ""
     caused_by: str | None = None
     required: bool = True  # whether `unknown` here leaves the board's health open
+    stops: bool = False  # blocks later checks although it is no failure
     gemm: GemmRecord | None = None
     explains: tuple[str, ...] = ()  # later checks whose failure would follow from this finding
 

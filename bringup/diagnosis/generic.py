@@ -73,8 +73,10 @@ def no_npu_is_overlooked(board: Board) -> Finding:
     return Finding(Status.SKIP, "This profile has no NPU")
 
 
-def asked_for_missing_npu(board: Board) -> Finding:
+def asked_for_missing_check(board: Board) -> Finding:
     """Stands in for a check that --only names and this board's profile lacks."""
+    if board.profile.npu:
+        raise NoEvidenceError(f"A {board.profile.name} has no such check")
     raise NoEvidenceError(
         "The board has no NPU that bringup knows, so there is nothing to test",
         "Name the board with --board, or a runtime with --backend and --runtime-dir.",

@@ -39,6 +39,8 @@ class Facts:
     governors: dict[str, str] | Missing
     thermal: system.Thermal | Missing
     clock_rates_hz: dict[str, int] | Missing
+    interrupts: str | Missing
+    drm: dict[str, str] | Missing
     patch_journal: str | Missing
     patch_record: str | Missing  # after a line with the patched file's present SHA-256
 
@@ -71,6 +73,8 @@ def read_facts(capture: Capture) -> Facts:
         governors=read("governors", "the frequency governors", parse_values),
         thermal=read("thermal", "thermal zones", system.parse_thermal),
         clock_rates_hz=read("clocks", "the clock tree", drivers.parse_clock_rates),
+        interrupts=read("interrupts", "/proc/interrupts", str),
+        drm=read("drm", "the DRM devices", parse_values),
         patch_journal=read("patch-journal", "a trial's journal", str.strip),
         patch_record=read("patch-record", "a patch's record", str.strip),
     )

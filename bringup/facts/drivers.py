@@ -73,12 +73,14 @@ def parse_holders(text: str) -> list[Holder]:
     return list(dict.fromkeys(Holder(path, int(pid), command) for path, pid, command in rows))
 
 
-def count_interrupts(text: str, name: str) -> int | None:
+def count_interrupts(text: str, name: str, hardware_irq: int | None = None) -> int | None:
     """The sum over all CPUs, from /proc/interrupts; None if no handler has that name."""
+    controller = rf"\s{hardware_irq} +(Level|Edge)" if hardware_irq is not None else ""
     totals = [
         sum(map(int, match[1].split()))
         for line in split_lines(text)
         if name in re.split(r"[\s,]+", line)
+        and re.search(controller, line)
         and (match := re.match(r"\s*\w+:((?:\s+[0-9]{1,20}(?=\s))+)", line))
     ]
     return sum(totals) if totals else None

@@ -98,12 +98,13 @@ def parse_libraries(text: str) -> list[Library]:
         path, *lines = split_lines(record)
         pairs = [line.partition(" ")[::2] for line in lines]
         fields, strings = dict(pairs), [value for key, value in pairs if key == "string"]
+        versions = [string for string in strings if "@" in string or " version: " in string]
         library = Library(
             path,
             "header" in fields,
             parse_architecture(fields.get("header", "")),
-            frozenset(string for string in strings if "@" not in string),
-            next((string for string in strings if "@" in string), None),
+            frozenset(string for string in strings if string not in versions),
+            versions[0].removeprefix("librknnrt version: ") if versions else None,
         )
         libraries.setdefault(fields.get("real") or path, library)
     return list(libraries.values())

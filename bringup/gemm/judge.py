@@ -11,6 +11,8 @@ from bringup.text import format_ranges
 
 SEED = 20260101  # fixed, so that a wrong result can be had again
 _MIN_RUNS = 2
+# Two bits keep every sum of 4096 products exact, even in an FP16 accumulator.
+_INPUT_BITS = {"int8": 8, "int4": 4, "fp16": 2}
 # Far below any working core or NPU; only a job slower than this is called hung.
 _SLOWEST_OPERATIONS_PER_S = 1e8
 
@@ -22,10 +24,15 @@ class GemmJob:
     shape: Shape
     core: int | None = None
     simulated: bool = False
+    dtype: str = "int8"
+    layout: str = "row-major"
+
+    def __str__(self) -> str:
+        return f"{self.shape} {self.dtype.upper()}" + " native" * (self.layout == "native")
 
     @property
     def arguments(self) -> dict[str, str | int]:
-        return {**self.shape._asdict(), "seed": SEED}
+        return {**self.shape._asdict(), "seed": SEED, "bits": _INPUT_BITS[self.dtype]}
 
     @property
     def slowest_honest_s(self) -> float:
@@ -41,21 +48,23 @@ def judge_gemm(job: GemmJob, outcome: Outcome, fix: str) -> Finding:
             job.backend,
             outcome.last("kernel"),
             job.core,
-            "int8",
+            job.dtype,
             *job.shape,
             correct=not (fault or outcome.failure) and len(times_ns) >= _MIN_RUNS,
             gops=float(f"{job.shape.operations / max(1, statistics.median(times_ns)):.4g}"),
             simulated=job.simulated,
+            layout=job.layout,
+            setup_ms=outcome.number("setup_ns") / 1e6 if outcome.last("setup_ns") else None,
         )
     if fault:
         return Finding(Status.FAIL, f"{job.unit} {fault[0]}", [fault[1]], fix, gemm=record)
     if outcome.failure:
         summary = f"{job.unit} did not finish the GEMM: {outcome.failure}"
-        evidence = [f"{job.shape} INT8, after {len(times_ns)} good runs", *outcome.messages]
+        evidence = [f"{job}, after {len(times_ns)} good runs", *outcome.messages]
         return Finding(Status.FAIL, summary, evidence, fix, gemm=record)
     if len(times_ns) < _MIN_RUNS:
         raise NoEvidenceError(f"The probe reported {len(times_ns)} runs, too few to judge")
-    summary = f"{job.unit} computed {job.shape} INT8 exactly, {len(times_ns)} times"
+    summary = f"{job.unit} computed {job} exactly, {len(times_ns)} times"
     return Finding(Status.PASS, summary, outcome.notes, gemm=record)
 
 
@@ -69,11 +78,13 @@ def _read_runs(job: GemmJob, outcome: Outcome) -> tuple[list[int], tuple[str, st
     try:
         for number, (elapsed_ns, untouched, rows_hex, columns_hex) in enumerate(runs, 1):
             times_ns.append(int(elapsed_ns))
-            rows, columns = find_wrong(job.shape, SEED, rows_hex, columns_hex)
+            rows, columns = find_wrong(
+                job.shape, SEED, rows_hex, columns_hex, _INPUT_BITS[job.dtype]
+            )
             if (rows or columns) and not fault:
                 outputs = job.shape.m * job.shape.n
                 evidence = (
-                    f"{job.shape} INT8, run {number} of {len(runs)}: {len(rows)} of {job.shape.m} "
+                    f"{job}, run {number} of {len(runs)}: {len(rows)} of {job.shape.m} "
                     f"rows and {len(columns)} of {job.shape.n} columns are wrong; "
                     f"{untouched} of {outputs} outputs were never written"
                 )

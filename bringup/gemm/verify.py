@@ -32,27 +32,29 @@ def seeded_int8(seed: int, stream: int, start: int, stop: int) -> NDArray[np.int
 
 
 @functools.lru_cache(maxsize=8)
-def expected_digests(shape: Shape, seed: int) -> tuple[Words, Words]:
+def expected_digests(shape: Shape, seed: int, bits: int) -> tuple[Words, Words]:
     u = seeded_words(seed, STREAM_ROW_WEIGHTS, 0, shape.m) | np.uint64(1)
     v = seeded_words(seed, STREAM_COLUMN_WEIGHTS, 0, shape.n) | np.uint64(1)
     ua, bv = np.zeros(shape.k, np.uint64), np.zeros(shape.k, np.uint64)
     rows, columns = np.zeros(shape.m, np.uint64), np.zeros(shape.n, np.uint64)
-    for span, a in _row_blocks(seed, STREAM_A, shape.m, shape.k):
+    for span, a in _row_blocks(seed, STREAM_A, shape.m, shape.k, bits):
         ua += u[span] @ a
-    for span, b in _row_blocks(seed, STREAM_B, shape.k, shape.n):
+    for span, b in _row_blocks(seed, STREAM_B, shape.k, shape.n, bits):
         bv[span] = b @ v
         columns += ua[span] @ b
-    for span, a in _row_blocks(seed, STREAM_A, shape.m, shape.k):
+    for span, a in _row_blocks(seed, STREAM_A, shape.m, shape.k, bits):
         rows[span] = a @ bv
     return rows, columns
 
 
 def find_wrong(
-    shape: Shape, seed: int, rows_hex: str, columns_hex: str
+    shape: Shape, seed: int, rows_hex: str, columns_hex: str, bits: int = 8
 ) -> tuple[list[int], list[int]]:
     """The wrong rows and the wrong columns. Raises ValueError on digests of the wrong length."""
     wrong = []
-    for expected, text in zip(expected_digests(shape, seed), (rows_hex, columns_hex), strict=True):
+    for expected, text in zip(
+        expected_digests(shape, seed, bits), (rows_hex, columns_hex), strict=True
+    ):
         received = np.frombuffer(bytes.fromhex(text), dtype=">u8")
         if received.shape != expected.shape:
             raise ValueError(f"{received.size} digests where {expected.size} were due")
@@ -66,10 +68,12 @@ def _mix(z: Words) -> Words:
     return z ^ (z >> np.uint64(31))
 
 
-def _row_blocks(seed: int, stream: int, rows: int, columns: int) -> Iterator[tuple[slice, Words]]:
+def _row_blocks(
+    seed: int, stream: int, rows: int, columns: int, bits: int
+) -> Iterator[tuple[slice, Words]]:
     """A matrix a few rows at a time, so that the host's memory does not grow with the shape."""
     step = max(1, _BLOCK_VALUES // columns)
     for first in range(0, rows, step):
         last = min(rows, first + step)
-        values = seeded_int8(seed, stream, first * columns, last * columns)
+        values = seeded_int8(seed, stream, first * columns, last * columns) >> (8 - bits)
         yield slice(first, last), values.astype(np.int64).view(np.uint64).reshape(-1, columns)

@@ -1,6 +1,6 @@
 """What one run of the probe said, and how it ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bringup.errors import NoEvidenceError
 from bringup.text import last_lines
@@ -30,6 +30,13 @@ class Outcome:
             key, _, value = line.partition(" ")
             values.setdefault(key, []).append(value)
         return cls(values, result)
+
+    def member(self, index: int) -> "Outcome":
+        """One process of a run on several cores at once."""
+        lines = "".join(f"{line}\n" for line in self.values.get(f"member{index}", ()))
+        has_failed = self.last("failed_member") == str(index)
+        status = self.number("failed_status") if has_failed else 0
+        return Outcome.parse(replace(self.result, stdout=lines.encode(), status=status))
 
     def last(self, key: str) -> str:
         return self.values.get(key, [""])[-1]

@@ -22,7 +22,7 @@ _STYLES = {
 _LABEL_WIDTH = 10
 _MAX_WIDTH = 100
 # Passing findings that are the point of a run, so are shown without --verbose.
-_PROOFS = ("memory.alloc", "npu.alloc", "npu.gemm", "npu.interrupts", "cpu.gemm")
+_PROOFS = ("memory.alloc", "npu.alloc", "npu.gemm", "npu.interrupts", "npu.scaling", "cpu.gemm")
 
 
 def print_row(

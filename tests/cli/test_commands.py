@@ -80,7 +80,7 @@ def test_the_current_folder_is_never_searched_for_an_inventory(user):
         ("doctor local --ssh-config missing", "No such file"),
         ("doctor local --pack missing", "not a folder"),
         ("gemm local --backend cuda", "Choose from"),
-        ("gemm local --dtype int3", "int8"),
+        ("gemm local --no-sudo --dtype int3", "int8"),
         ("gemm local --shape 4x4", "MxKxN"),
         ("alloc local 0", "SIZE"),
     ],

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bringup.capture.framing import Section
 from bringup.diagnosis import chain, generic
+from bringup.diagnosis.check import Request
 from bringup.diagnosis.findings import BoardReport, Finding, Status, exit_code, overall_status
 from tests.lab.captures import (
     ABSENT,
@@ -258,10 +259,16 @@ def test_exit_code_precedence(statuses, strict, code):
     assert exit_code(overall_status(reports, strict)) == code
 
 
-def test_every_check_follows_those_that_it_needs():
+@pytest.mark.parametrize("profile", ["duos", "rk3588"])
+def test_every_check_follows_those_that_it_needs(profile):
     seen = set()
-    for check in chain.every_check(CATALOGUE).values():
-        assert seen >= set(check.needs), check.id
+    for check in chain.chain_for(CATALOGUE.profile(profile), Request(), CATALOGUE):
+        assert seen >= {*check.needs, *check.consults}, check.id
         seen.add(check.id)
-    for signature in CATALOGUE.signatures.values():
-        assert seen >= set(signature.symptom_of)
+
+
+def test_our_signatures_name_real_checks():
+    causes = {
+        cause for signature in CATALOGUE.signatures.values() for cause in signature.symptom_of
+    }
+    assert causes <= chain.every_check(CATALOGUE).keys()

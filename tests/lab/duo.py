@@ -1,9 +1,7 @@
 """The files of a staged Duo S. All of them are synthetic, in the formats of the vendor's source."""
 
-import shutil
-
 from tests.lab.runtimes import compile_library, install_simulator, install_wrapper
-from tests.lab.staged import write
+from tests.lab.staged import StagedFiles
 from tests.lab.trees import duo_tree, ion_of
 
 MIB = 1 << 20
@@ -11,18 +9,11 @@ VENDOR_ION = 170 * MIB
 ION_END = 0x9FE00000
 
 
-class Duo:
+class Duo(StagedFiles):
     def __init__(self, root, ion_bytes=VENDOR_ION):
-        self.root = root
-        self._boot = []
-        self._log = []
-        cpu = "/sys/devices/system/cpu"
+        super().__init__(root)
         for path, content in {
-            "/etc/os-release": 'PRETTY_NAME="Buildroot 2021.05"\n',
             "/bin/login-shell": '#!/bin/sh\nexport SET_CHIP_NAME=cv181x\nexec /bin/sh "$@"\n',
-            "/bin/dmesg": "#!/bin/sh\nexec cat /staged/dmesg\n",
-            f"{cpu}/online": "0\n",
-            f"{cpu}/present": "0\n",
             "/sys/module/soph_tpu/initstate": "live\n",
             "/sys/bus/platform/drivers/cvi-tpu/c100000.tpu/uevent": "",
             "/sys/bus/platform/drivers/ion-cvitek/cvitek-ion/uevent": "",
@@ -30,8 +21,6 @@ class Duo:
             "/sys/class/thermal/thermal_zone0/temp": "44500\n",
             "/sys/kernel/debug/devices_deferred": "",
             "/mnt/system/ko/soph_tpu.ko": "",
-            "/staged/proc/cmdline": "root=/dev/mmcblk0p2 rootwait rw\n",
-            "/staged/proc/meminfo": "MemTotal: 323000 kB\nMemFree: 250000 kB\nMemAvailable: 280000 kB\n",
             "/staged/proc/interrupts": "           CPU0\n 30:          7  T-Head PLIC  76  cvi-tpu-tdma\n",
         }.items():
             self.write(path, content, 0o755)
@@ -44,21 +33,6 @@ class Duo:
         if not ion_bytes:
             self.log("ion allocated len=0x281400 failed", "_sys_ion_alloc failed")
         install_simulator(root / "mnt/system/lib")
-
-    def write(self, path, content, mode=0o644):
-        write(self.root, path, content, mode)
-
-    def remove(self, path):
-        target = self.root / path.lstrip("/")
-        shutil.rmtree(target) if target.is_dir() else target.unlink()
-
-    def at_boot(self, command):
-        self._boot.append(command)
-        self.write("/staged/boot.sh", "\n".join(self._boot) + "\n")
-
-    def log(self, *messages):
-        self._log += [f"[{len(self._log) * 1.25:12.6f}] {message}\n" for message in messages]
-        self.write("/staged/dmesg", "".join(self._log))
 
     def set_tree(self, changes):
         self.write("/sys/firmware/fdt", duo_tree(changes))

@@ -9,7 +9,7 @@ shift 3
 mount -t tmpfs -o mode=755,size=256m board "$root"
 cp -R "$base/." "$files/." "$root"
 cd "$root"
-mkdir -p dev/shm proc run/sshd tmp var/tmp
+mkdir -p dev/shm mnt proc run/sshd tmp var/tmp
 mount -t proc proc proc
 for file in staged/proc/*; do
     mount --bind "$file" "proc/${file##*/}"

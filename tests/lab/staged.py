@@ -38,6 +38,40 @@ def write(root, path, content, mode=0o644):
     file.chmod(mode)
 
 
+class StagedFiles:
+    """What one board adds to the base system, to be changed before it is powered on."""
+
+    def __init__(self, root):
+        self.root = root
+        self._boot = []
+        self._log = []
+        cpu = "/sys/devices/system/cpu"
+        for path, content in {
+            "/etc/os-release": 'PRETTY_NAME="Buildroot 2021.05"\n',
+            "/bin/dmesg": "#!/bin/sh\nexec cat /staged/dmesg\n",
+            f"{cpu}/online": "0\n",
+            f"{cpu}/present": "0\n",
+            "/staged/proc/cmdline": "root=/dev/mmcblk0p2 rootwait rw\n",
+            "/staged/proc/meminfo": "MemTotal: 323000 kB\nMemFree: 250000 kB\nMemAvailable: 280000 kB\n",
+        }.items():
+            self.write(path, content, 0o755)
+
+    def write(self, path, content, mode=0o644):
+        write(self.root, path, content, mode)
+
+    def remove(self, path):
+        target = self.root / path.lstrip("/")
+        shutil.rmtree(target) if target.is_dir() else target.unlink()
+
+    def at_boot(self, command):
+        self._boot.append(command)
+        self.write("/staged/boot.sh", "\n".join(self._boot) + "\n")
+
+    def log(self, *messages):
+        self._log += [f"[{len(self._log) * 1.25:12.6f}] {message}\n" for message in messages]
+        self.write("/staged/dmesg", "".join(self._log))
+
+
 def build_base(folder, key):
     """The programs, libraries and users that every staged board has."""
     sshd = openssh_server()

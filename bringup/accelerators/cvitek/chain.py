@@ -31,7 +31,7 @@ def for_board() -> list[Check]:
         Check(
             "npu.access",
             "The login user can open the NPU",
-            driver.login_has_access,
+            driver.tpu_is_accessible,
             needs=("npu.device",),
             subject="tpu",
         ),

@@ -4,12 +4,14 @@ import posixpath
 import re
 import shlex
 
+from bringup.accelerators.devices import device_exists, login_has_access
 from bringup.devicetree.source import cite
 from bringup.diagnosis.check import Board
 from bringup.diagnosis.findings import Finding, Status
 from bringup.facts.fact import Absent, if_present, need
 
 TPU_DEVICE, ION_DEVICE = "/dev/cvi-tpu0", "/dev/ion"
+DEVICES = (TPU_DEVICE, ION_DEVICE)
 _COMPATIBLE, _DRIVER = "cvitek,tpu", "cvi-tpu"
 _MODULE = re.compile(r"(soph|cv18[01]x)_tpu")
 _VENDOR_KERNEL = (
@@ -74,16 +76,6 @@ def driver_is_bound(board: Board) -> Finding:
     )
 
 
-def device_exists(board: Board, path: str, fix_if_absent: str) -> Finding:
-    node = need(board.facts.devices).get(path)
-    if node is None:
-        return Finding(Status.FAIL, f"{path} does not exist", fix=fix_if_absent)
-    if not node.mode.startswith("c"):
-        fix = f"As root: rm {path}, and reboot."
-        return Finding(Status.FAIL, f"{path} is not a character device", [str(node)], fix)
-    return Finding(Status.PASS, f"{path} exists", [str(node)])
-
-
 def tpu_device_exists(board: Board) -> Finding:
     fix = "Mount devtmpfs on /dev or run mdev -s. In a container, pass the device in."
     return device_exists(board, TPU_DEVICE, fix)
@@ -94,26 +86,5 @@ def ion_device_exists(board: Board) -> Finding:
     return device_exists(board, ION_DEVICE, fix)
 
 
-def closed_to_login(board: Board) -> list[str]:
-    nodes = if_present(board.facts.devices) or {}
-    return [p for p in (TPU_DEVICE, ION_DEVICE) if p in nodes and not nodes[p].login_can_open]
-
-
-def login_has_access(board: Board) -> Finding:
-    identity, nodes = need(board.facts.identity), need(board.facts.devices)
-    if not (closed := closed_to_login(board)):
-        return Finding(Status.PASS, f"{identity.user} can open the TPU")
-    groups = {nodes[path].group for path in closed}
-    user, paths = shlex.quote(identity.user), " ".join(closed)
-    if all(nodes[path].mode[4:6] == "rw" for path in closed) and not groups & {"root", "0"}:
-        joined = shlex.quote(",".join(sorted(groups)))
-        fix = f"As root: usermod -aG {joined} {user}, then log in again."
-    else:
-        fix = f"As root: chown {user} {paths}. A udev or mdev rule makes that last."
-    summary = f"{identity.user} cannot open {' or '.join(closed)}"
-    evidence = [*(str(nodes[path]) for path in closed), identity.login]
-    if identity.collected_as_root:
-        return Finding(
-            Status.WARN, f"{summary}, so programs need sudo to use the TPU", evidence, fix
-        )
-    return Finding(Status.FAIL, summary, evidence, fix)
+def tpu_is_accessible(board: Board) -> Finding:
+    return login_has_access(board, DEVICES, "TPU")

@@ -1,26 +1,24 @@
 """The checks that load the runtime, allocate, and compute on the TPU."""
 
-import posixpath
 from collections.abc import Mapping
 from dataclasses import replace
 
 from bringup.accelerators import CVITEK
 from bringup.accelerators.cvitek.carveout import LEAST_USEFUL_BYTES
-from bringup.accelerators.cvitek.driver import ION_DEVICE, TPU_DEVICE, closed_to_login
+from bringup.accelerators.cvitek.driver import DEVICES, ION_DEVICE, TPU_DEVICE
 from bringup.accelerators.cvitek.shapes import choose_tpu_shape
-from bringup.accelerators.runtime import choose_library, copies, library_suits_board
+from bringup.accelerators.devices import require_idle
+from bringup.accelerators.runtime import copies_agree, library_suits_board, run_with_library
 from bringup.diagnosis.check import Board
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import NoEvidenceError
 from bringup.facts.drivers import count_interrupts
 from bringup.facts.fact import if_present, need
 from bringup.gemm.judge import GemmJob, judge_gemm
-from bringup.probe.builds import build_for_library
 from bringup.probe.outcome import Outcome
 from bringup.units import GIB, MIB, format_size
 
 _INTERRUPT = "cvi-tpu-tdma"
-_SIMULATOR_LIBRARY = "libcvicmodel.so"
 _ON_SIMULATOR = "The runtime is Sophgo's simulator, which does not use the TPU or ION"
 _INSTALL = "Install the TPU SDK's libraries in /mnt/system/lib, or name them with --runtime-dir."
 _GEMM_FIX = (
@@ -35,25 +33,7 @@ def library_is_installed(board: Board) -> Finding:
 
 
 def versions_agree(board: Board) -> Finding:
-    library = choose_library(board, CVITEK)
-    every_copy = copies(board, CVITEK)
-    evidence = [str(copy) for copy in every_copy]
-    if not library.version:
-        return Finding(Status.UNKNOWN, f"{library.path} carries no version string", evidence)
-    rivals = {
-        c.version
-        for c in every_copy
-        if (c.architecture, c.libc) == (library.architecture, library.libc)
-    }
-    if len(rivals - {None}) > 1 and not board.request.runtime_dir:
-        return Finding(
-            Status.WARN,
-            "Several versions of the runtime are installed, and a program may load an untested one",
-            evidence,
-            "Remove the stale copies, or test each with --runtime-dir.",
-        )
-    simulated = " (the simulator)" if _SIMULATOR_LIBRARY in library.needs else ""
-    return Finding(Status.PASS, f"The runtime is version {library.version}{simulated}", evidence)
+    return copies_agree(board, CVITEK)
 
 
 def library_loads(board: Board) -> Finding:
@@ -89,7 +69,7 @@ def runtime_allocates(board: Board) -> Finding:
 
 
 def tpu_computes(board: Board) -> Finding:
-    _require_idle(board)
+    require_idle(board, [TPU_DEVICE], "TPU")
     simulated = _is_simulated(board)
     unit = "The simulated TPU" if simulated else "The TPU"
     job = GemmJob("cvitek", unit, choose_tpu_shape(board, simulated), 0, simulated)
@@ -134,19 +114,7 @@ def tpu_raised_interrupts(board: Board) -> Finding:
 def _run(
     board: Board, test: str, arguments: Mapping[str, str | int], slowest_honest_s: float = 0
 ) -> Outcome:
-    library = choose_library(board, CVITEK)
-    build = build_for_library(need(board.facts.userland), library)
-    assert board.prober and build
-    return board.prober.run(
-        build,
-        test,
-        {"library": library.path, **arguments},
-        slowest_honest_s=slowest_honest_s,
-        as_root=bool(closed_to_login(board)),
-        # Images set this in /etc/profile, which a command over SSH never reads.
-        library_path=[posixpath.dirname(library.path), *CVITEK.library_folders],
-        count_interrupts=test == "cvitek-gemm",
-    )
+    return run_with_library(board, CVITEK, DEVICES, test, arguments, slowest_honest_s)
 
 
 def _load(board: Board) -> Outcome:
@@ -159,17 +127,8 @@ def _is_simulated(board: Board) -> bool:
     return _load(board).last("simulated") == "1"
 
 
-def _require_idle(board: Board) -> None:
-    holders = [h for h in if_present(board.facts.holders) or () if h.path == TPU_DEVICE]
-    if holders and not board.request.use_busy_npu:
-        raise NoEvidenceError(
-            f"The TPU was left alone and is untested, because {holders[0]}",
-            "Stop that process, or pass --use-busy-npu.",
-        )
-
-
 def _allocate(board: Board, prefix: str, who: str, find_largest: bool) -> Finding:
-    _require_idle(board)
+    require_idle(board, [TPU_DEVICE], "TPU")
     size_bytes = board.request.alloc_bytes or LEAST_USEFUL_BYTES
     size, heap = format_size(size_bytes), if_present(board.facts.ion_heap)
     outcome = _run(

@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <syslog.h>
 
@@ -13,7 +12,7 @@
 #define BYTES_PER_COMMAND 256
 #define RESULT_PLANES 4 /* an INT32 result leaves the TPU as four planes of bytes */
 
-static void *library, *context;
+static void *context;
 
 static struct {
     int (*Init)(void **);
@@ -48,33 +47,12 @@ static struct builder *builder;
 static struct buffer left, right, planes;
 static void *commands;
 
-static void *find_symbol(const char *prefix, const char *name)
-{
-    char full_name[64];
-    snprintf(full_name, sizeof full_name, "%s%s", prefix, name);
-    void *symbol = dlsym(library, full_name);
-    if (!symbol)
-        give_up("the runtime has no %s", full_name);
-    return symbol;
-}
-
-#define BIND(table, prefix, name) (table.name = find_symbol(prefix, #name))
 #define CALL(name, ...) (stage("CVI_RT_" #name), runtime.name(__VA_ARGS__))
-
-static void require_success(int status)
-{
-    if (status != 0)
-        give_up("returned 0x%x", (unsigned)status);
-}
 
 void cvitek_load(void)
 {
     openlog("cviruntime", LOG_PERROR, LOG_USER); /* the runtime explains itself only to syslog */
-    stage("dlopen");
-    library = dlopen(text_argument("library"), RTLD_NOW);
-    if (!library)
-        give_up("%s", dlerror());
-    stage("dlsym");
+    open_library();
     BIND(runtime, "CVI_RT_", Init);
     BIND(runtime, "CVI_RT_", MemAlloc);
     BIND(runtime, "CVI_RT_", MemGetVAddr);

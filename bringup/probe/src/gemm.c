@@ -28,19 +28,20 @@ uint64_t seeded_word(uint64_t seed, uint64_t stream, uint64_t index)
     return mix(mix(seed + stream * GOLDEN_GAMMA) + (index + 1) * GOLDEN_GAMMA);
 }
 
-static void fill(int8_t *values, size_t count, uint64_t seed, uint64_t stream)
+static void fill(int8_t *values, size_t count, const struct gemm *g, uint64_t stream)
 {
     for (size_t i = 0; i < count; i += 8) {
-        uint64_t word = seeded_word(seed, stream, i / 8);
+        uint64_t word = seeded_word(g->seed, stream, i / 8);
         for (size_t j = 0; j < 8 && i + j < count; j++)
-            values[i + j] = (int8_t)(word >> 8 * j);
+            values[i + j] = (int8_t)(word >> 8 * j) >> (8 - g->bits);
     }
 }
 
 struct gemm gemm_from_arguments(void)
 {
     struct gemm g = {.m = number_argument("m"), .k = number_argument("k"),
-                     .n = number_argument("n"), .seed = number_argument("seed")};
+                     .n = number_argument("n"), .seed = number_argument("seed"),
+                     .bits = number_argument("bits")};
     if (!g.m || !g.k || !g.n)
         give_up("empty shape");
     g.c = allocate(g.m, g.n * sizeof *g.c);
@@ -49,8 +50,8 @@ struct gemm gemm_from_arguments(void)
 
 void gemm_fill_inputs(struct gemm *g)
 {
-    fill(g->a, g->m * g->k, g->seed, STREAM_A);
-    fill(g->b, g->k * g->n, g->seed, STREAM_B);
+    fill(g->a, g->m * g->k, g, STREAM_A);
+    fill(g->b, g->k * g->n, g, STREAM_B);
 }
 
 /* Sums with odd 64-bit weights: any one wrong value changes its row's and its column's. */
@@ -80,7 +81,7 @@ static void report_digests(const struct gemm *g)
     free(column_weights);
 }
 
-static uint64_t now_ns(void)
+uint64_t now_ns(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -90,10 +91,14 @@ static uint64_t now_ns(void)
 void gemm_measure(struct gemm *g, const struct gemm_backend *backend)
 {
     uint64_t total_ns = 0;
-    for (int run = 0; run < MIN_RUNS || (run < MAX_RUNS && total_ns < ENOUGH_NS); run++) {
+    for (int run = 0; run < MAX_RUNS; run++) {
+        /* Processes that run in step must all make the same number of runs. */
+        if (run >= MIN_RUNS && total_ns >= ENOUGH_NS && !is_together())
+            break;
         memset(g->c, POISON_BYTE, g->m * g->n * sizeof *g->c);
         if (backend->before_run)
             backend->before_run(g);
+        wait_for_the_others();
         uint64_t start_ns = now_ns();
         backend->run(g);
         uint64_t elapsed_ns = now_ns() - start_ns;

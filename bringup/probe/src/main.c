@@ -15,6 +15,10 @@ static const struct {
     {"cvitek-alloc", cvitek_alloc},
     {"cvitek-largest", cvitek_largest},
     {"cvitek-gemm", cvitek_gemm},
+    {"rknn-load", rknn_load},
+    {"rknn-alloc", rknn_alloc},
+    {"rknn-gemm", rknn_gemm},
+    {"rknn-together", rknn_together},
 #endif
 };
 

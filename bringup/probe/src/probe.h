@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* report.c: "key value" lines for the host. */
 void report_open(void);
+void report_to(FILE *file);
 void report(const char *key, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void report_words(const char *key, const uint64_t *words, size_t count);
 /* Names the call about to be made, so that an abort or a hang can be placed. */
@@ -26,6 +28,7 @@ uint64_t number_argument(const char *key);
 struct gemm {
     size_t m, k, n;
     uint64_t seed;
+    unsigned bits; /* of each input; fewer than 8 keep narrower types exact */
     int8_t *a, *b;
     int32_t *c;
 };
@@ -40,6 +43,18 @@ struct gemm gemm_from_arguments(void);
 void gemm_fill_inputs(struct gemm *);
 void gemm_measure(struct gemm *, const struct gemm_backend *);
 uint64_t seeded_word(uint64_t seed, uint64_t stream, uint64_t index);
+uint64_t now_ns(void);
+
+/* together.c */
+void run_together(unsigned count, void (*test)(unsigned member));
+bool is_together(void);
+void wait_for_the_others(void);
+
+/* library.c */
+void *open_library(void);
+void *find_symbol(const char *prefix, const char *name);
+void require_success(int status);
+#define BIND(table, prefix, name) (table.name = find_symbol(prefix, #name))
 
 /* memory.c */
 void pattern_write(volatile uint8_t *memory, size_t size);
@@ -54,5 +69,9 @@ void cvitek_load(void);
 void cvitek_alloc(void);
 void cvitek_largest(void);
 void cvitek_gemm(void);
+void rknn_load(void);
+void rknn_alloc(void);
+void rknn_gemm(void);
+void rknn_together(void);
 
 #endif

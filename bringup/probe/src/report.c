@@ -17,6 +17,11 @@ void report_open(void)
     setvbuf(stdout, NULL, _IONBF, 0);
 }
 
+void report_to(FILE *file)
+{
+    host = file;
+}
+
 static void write_line(const char *key, const char *format, va_list values)
 {
     fprintf(host, "%s ", key);

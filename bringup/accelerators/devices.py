@@ -1,0 +1,56 @@
+"""Device nodes, for any NPU family: who may open them, and who has them open."""
+
+import shlex
+from collections.abc import Collection, Sequence
+
+from bringup.diagnosis.check import Board
+from bringup.diagnosis.findings import Finding, Status
+from bringup.errors import NoEvidenceError
+from bringup.facts.fact import if_present, need
+
+
+def device_exists(board: Board, path: str, fix_if_absent: str) -> Finding:
+    node = need(board.facts.devices).get(path)
+    if node is None:
+        return Finding(Status.FAIL, f"{path} does not exist", fix=fix_if_absent)
+    if not node.mode.startswith("c"):
+        fix = f"As root: rm {path}, and reboot."
+        return Finding(Status.FAIL, f"{path} is not a character device", [str(node)], fix)
+    return Finding(Status.PASS, f"{path} exists", [str(node)])
+
+
+def closed_to_login(board: Board, paths: Sequence[str]) -> list[str]:
+    nodes = if_present(board.facts.devices) or {}
+    return [p for p in paths if p in nodes and not nodes[p].login_can_open]
+
+
+def login_has_access(board: Board, devices: Sequence[str], unit: str) -> Finding:
+    identity, nodes = need(board.facts.identity), need(board.facts.devices)
+    if not (closed := closed_to_login(board, devices)):
+        return Finding(Status.PASS, f"{identity.user} can open the {unit}")
+    groups = {nodes[path].group for path in closed}
+    user, paths = shlex.quote(identity.user), " ".join(closed)
+    if all(nodes[path].mode[4:6] == "rw" for path in closed) and not groups & {"root", "0"}:
+        joined = shlex.quote(",".join(sorted(groups)))
+        fix = f"As root: usermod -aG {joined} {user}, then log in again."
+    else:
+        fix = f"As root: chown {user} {paths}. A udev or mdev rule makes that last."
+    summary = f"{identity.user} cannot open {' or '.join(closed)}"
+    evidence = [*(str(nodes[path]) for path in closed), identity.login]
+    if identity.collected_as_root:
+        return Finding(
+            Status.WARN, f"{summary}, so programs need sudo to use the {unit}", evidence, fix
+        )
+    return Finding(Status.FAIL, summary, evidence, fix)
+
+
+def require_idle(
+    board: Board, paths: Sequence[str], unit: str, bystanders: Collection[str] = ()
+) -> None:
+    every_holder = if_present(board.facts.holders) or ()
+    holders = [h for h in every_holder if h.path in paths and h.command not in bystanders]
+    if holders and not board.request.use_busy_npu:
+        raise NoEvidenceError(
+            f"The {unit} was left alone and is untested, because {holders[0]}",
+            "Stop that process, or pass --use-busy-npu.",
+        )

@@ -1,0 +1,72 @@
+"""The NPU's cores, each known by its hardware interrupt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bringup.accelerators.rknn.driver import bound_device, driver_version, npu_node
+from bringup.accelerators.rknn.versions import UPDATE_KERNEL
+from bringup.diagnosis.check import Board
+from bringup.diagnosis.findings import Finding, Status
+from bringup.errors import NoEvidenceError
+from bringup.facts.drivers import count_interrupts
+from bringup.facts.fact import if_present, need
+
+_FIRST_SHARED_INTERRUPT = 32
+
+
+@dataclass(frozen=True)
+class Core:
+    index: int
+    device: str
+    hardware_irq: int
+
+    @property
+    def subject(self) -> str:
+        return f"npu{self.index}"
+
+    def count_in(self, interrupts: str) -> int | None:
+        """All the cores' lines have one name, and share it with the IOMMU's."""
+        return count_interrupts(interrupts, self.device, self.hardware_irq)
+
+
+def _cores_in_driver(board: Board) -> int | None:
+    load = (if_present(board.facts.drm) or {}).get("/sys/kernel/debug/rknpu/load")
+    return len(re.findall(r"\d%", load or "")) or None
+
+
+def list_cores(board: Board) -> list[Core]:
+    """The driver's count wins over the tree's: an RK3583 has one core fused off."""
+    node = npu_node(board)
+    cells, named = node.cells("interrupts"), len(node.strings("interrupt-names")) or 1
+    if not cells or len(cells) not in (3 * named, 4 * named):
+        raise NoEvidenceError(f"Cannot read the interrupts of {node.path}")
+    numbers = cells[1 :: len(cells) // named][: _cores_in_driver(board)]
+    device = bound_device(board)
+    return [
+        Core(index, device, _FIRST_SHARED_INTERRUPT + number)
+        for index, number in enumerate(numbers)
+    ]
+
+
+def cores_have_interrupts(board: Board) -> Iterator[Finding]:
+    cores, table = list_cores(board), need(board.facts.interrupts)
+    deaf = [core for core in cores if core.count_in(table) is None]
+    if not deaf:
+        yield Finding(Status.PASS, f"The interrupts of all {len(cores)} NPU cores are registered")
+        return
+    version = driver_version(board) or "of unknown version"
+    evidence = [
+        f"/proc/interrupts has no {core.device} on interrupt {core.hardware_irq}" for core in deaf
+    ]
+    names = " and ".join(str(core.index) for core in deaf)
+    if deaf == cores[2:] and _cores_in_driver(board) is None:
+        summary = f"NPU core {names} has no interrupt; only root can tell if it is fused off"
+        yield Finding(Status.UNKNOWN, summary, evidence)
+        return
+    # 0.9.3 on Linux 6.1 registers core 0's alone. A job on another can kill the NPU until reboot.
+    summary = (
+        f"Driver {version} did not register the interrupt of NPU core {names}, where a job would "
+        "time out"
+    )
+    yield Finding(Status.FAIL, summary, evidence, UPDATE_KERNEL)

@@ -1,0 +1,240 @@
+"""The checks that load the runtime, allocate, and compute on each core and on all together."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from bringup.accelerators import RKNN
+from bringup.accelerators.devices import require_idle
+from bringup.accelerators.rknn.cores import Core, list_cores
+from bringup.accelerators.rknn.driver import bound_device, device_paths
+from bringup.accelerators.rknn.shapes import choose_npu_shape
+from bringup.accelerators.rknn.versions import UPDATE_KERNEL, known_runtime_version
+from bringup.accelerators.runtime import library_suits_board, run_with_library
+from bringup.diagnosis.check import Board
+from bringup.diagnosis.findings import Finding, Status
+from bringup.errors import InputError, NoEvidenceError
+from bringup.facts.fact import if_present, need
+from bringup.gemm.judge import GemmJob, judge_gemm
+from bringup.gemm.shape import lacks_memory
+from bringup.probe.outcome import Outcome
+from bringup.units import MIB, format_size
+
+_MATMUL_TYPES = {"fp16": 1, "int8": 2, "int4": 10}
+_INSTALL = "Copy librknnrt.so from rknn-toolkit2 to /usr/lib, or name it with --runtime-dir."
+_GEMM_FIX = (
+    "Reboot and try again. If it persists, remove any overclock, check the NPU's supply, and "
+    "update the kernel."
+)
+# These open every DRM card, and give an NPU no work.
+_DISPLAY_SERVERS = (
+    "Xorg",
+    "Xwayland",
+    "gnome-shell",
+    "kwin_wayland",
+    "sway",
+    "weston",
+    "systemd",
+    "systemd-logind",
+)
+
+
+def library_is_installed(board: Board) -> Finding:
+    return library_suits_board(board, RKNN, _INSTALL)
+
+
+def library_loads(board: Board) -> Finding:
+    outcome = _run(board, "rknn-load", {})
+    if outcome.failure:
+        return Finding(
+            Status.FAIL, f"The runtime does not load: {outcome.failure}", outcome.messages, _INSTALL
+        )
+    return Finding(Status.PASS, "The runtime loads", outcome.notes)
+
+
+def runtime_allocates(board: Board) -> Finding:
+    size_bytes, memory = board.request.alloc_bytes or MIB, if_present(board.facts.memory)
+    size = format_size(size_bytes)
+    # With an IOMMU the NPU takes ordinary pages, so asking for too many wakes the OOM killer.
+    if problem := lacks_memory(size_bytes, memory.available_bytes if memory else None, "RAM"):
+        raise InputError(f"That allocation {problem}")
+    outcome = _work(board, "rknn-alloc", {"size": size_bytes})
+    if outcome.failure:
+        fix = "Free some memory." if outcome.stage == "rknn_create_mem" else UPDATE_KERNEL
+        return Finding(
+            Status.FAIL,
+            f"The runtime cannot allocate {size}: {outcome.failure}",
+            outcome.messages,
+            fix,
+        )
+    if wrong_bytes := outcome.number("wrong_bytes"):
+        summary = "The runtime gave memory that does not keep what is written to it"
+        return Finding(
+            Status.FAIL,
+            summary,
+            [f"{wrong_bytes} of {size_bytes} bytes read back wrong"],
+            "Test the RAM.",
+        )
+    return Finding(Status.PASS, f"The runtime allocated {size}")
+
+
+def each_core_computes(board: Board) -> Iterator[Finding]:
+    cores, table = list_cores(board), need(board.facts.interrupts)
+    for core in cores:
+        if core.count_in(table) is None:
+            yield _without_interrupt(board, core)
+            continue
+        job = _job(board, cores, core)
+        outcome = _work(
+            board, "rknn-gemm", {**_arguments(job, cores), "core": core.index}, job.slowest_honest_s
+        )
+        board.outcomes[core.subject] = outcome
+        yield replace(_judge(job, outcome), subject=core.subject)
+
+
+def _without_interrupt(board: Board, core: Core) -> Finding:
+    statuses = {finding.status for finding in board.findings.get("npu.cores", ())}
+    status = Status.BLOCKED if Status.FAIL in statuses else Status.UNKNOWN
+    cause = "npu.cores" if statuses - {Status.SKIP} else None
+    return Finding(
+        status,
+        f"NPU core {core.index} got no job, since it has no interrupt",
+        subject=core.subject,
+        caused_by=cause,
+    )
+
+
+def jobs_ran_on_their_cores(board: Board) -> Iterator[Finding]:
+    if not any(finding.gemm for finding in board.findings["npu.gemm"]):
+        yield _follow_gemm(board)
+        return
+    cores, misplaced = list_cores(board), []
+    for core in (core for core in cores if core.subject in board.outcomes):
+        outcome = board.outcomes[core.subject]
+        jobs, rises = (
+            len(outcome.values["elapsed_ns"]),
+            {other: _rise(other, outcome) for other in cores},
+        )
+        seen = ", ".join(f"core {other.index} +{rise}" for other, rise in rises.items())
+        evidence = f"{jobs} jobs for core {core.index} raised the interrupts: {seen}"
+        if rises[core] < jobs:
+            misplaced.append(
+                (core, evidence, [other.index for other, rise in rises.items() if rise >= jobs])
+            )
+        else:
+            yield Finding(
+                Status.PASS,
+                f"NPU core {core.index}'s interrupts show that it did the work",
+                [evidence],
+                subject=core.subject,
+            )
+    if misplaced:
+        names = " and ".join(str(core.index) for core, _, _ in misplaced)
+        where = (
+            f"ran on core {misplaced[0][2][0]}" if misplaced[0][2] else "raised no NPU interrupt"
+        )
+        fix = "Install Rockchip's own librknnrt.so, and a kernel with driver 0.9.8."
+        yield Finding(
+            Status.FAIL,
+            f"The jobs for NPU core {names} {where}",
+            [line for _, line, _ in misplaced],
+            fix,
+        )
+
+
+def cores_work_together(board: Board) -> Finding:
+    alone = [finding.gemm for finding in board.findings["npu.gemm"]]
+    if not all(alone):
+        return _follow_gemm(board)
+    if len(cores := list_cores(board)) == 1:
+        return Finding(Status.SKIP, "The NPU has one core")
+    jobs = [_job(board, cores, core) for core in cores]
+    outcome = _work(board, "rknn-together", _arguments(jobs[0], cores), jobs[0].slowest_honest_s)
+    if outcome.failure:
+        return Finding(
+            Status.FAIL, f"With all cores at work, {outcome.failure}", outcome.messages, _GEMM_FIX
+        )
+    # The member that failed first took the others down with it.
+    first = outcome.last("failed_member")
+    findings = [
+        _judge(job, outcome.member(index))
+        for index, job in enumerate(jobs)
+        if first in ("", str(index))
+    ]
+    if failure := next(
+        (finding for finding in findings if finding.status is not Status.PASS), None
+    ):
+        return replace(failure, summary=f"With all cores at work, {failure.summary}", gemm=None)
+    records = [finding.gemm for finding in findings if finding.gemm]
+    # The runs start in step, so the slowest core says how long all the work took.
+    gops = len(records) * min(record.gops for record in records)
+    scaling = gops / max(record.gops for record in alone if record)
+    summary = (
+        f"All {len(cores)} NPU cores computed {jobs[0]} exactly at once, at {scaling:.2f} times "
+        "one core's speed"
+    )
+    return Finding(
+        Status.PASS,
+        summary,
+        gemm=replace(records[0], core=None, gops=float(f"{gops:.4g}"), setup_ms=None),
+    )
+
+
+def _follow_gemm(board: Board) -> Finding:
+    """For a check that has nothing to go on because a GEMM was not run."""
+    gemm = next(finding for finding in board.findings["npu.gemm"] if not finding.gemm)
+    cause = gemm.caused_by or (gemm.id if gemm.is_root_cause else None)
+    return Finding(gemm.status, gemm.summary, caused_by=cause)
+
+
+def _rise(core: Core, outcome: Outcome) -> int:
+    before, after = (
+        core.count_in("\n".join(outcome.values.get(key, ())))
+        for key in ("interrupts_before", "interrupts_after")
+    )
+    if "interrupts_after" not in outcome.values:
+        raise NoEvidenceError("Cannot read /proc/interrupts around the job")
+    return (after or 0) - (before or 0)
+
+
+def _job(board: Board, cores: list[Core], core: Core) -> GemmJob:
+    shape, request = choose_npu_shape(board, len(cores)), board.request
+    return GemmJob(
+        "rknn",
+        f"NPU core {core.index}",
+        shape,
+        core.index,
+        dtype=request.dtype,
+        layout=request.layout,
+    )
+
+
+def _arguments(job: GemmJob, cores: list[Core]) -> dict[str, str | int]:
+    return job.arguments | {
+        "type": _MATMUL_TYPES[job.dtype],
+        "native": int(job.layout == "native"),
+        "cores": len(cores),
+    }
+
+
+def _judge(job: GemmJob, outcome: Outcome) -> Finding:
+    if outcome.stage == "abi":
+        raise NoEvidenceError(f"The GEMM was not run: {outcome.last('error')}")
+    return judge_gemm(job, outcome, _GEMM_FIX)
+
+
+def _work(
+    board: Board, test: str, arguments: Mapping[str, str | int], slowest_honest_s: float = 0
+) -> Outcome:
+    require_idle(board, device_paths(board), "NPU", _DISPLAY_SERVERS)
+    return _run(board, test, arguments, slowest_honest_s)
+
+
+def _run(
+    board: Board, test: str, arguments: Mapping[str, str | int], slowest_honest_s: float = 0
+) -> Outcome:
+    # Here and not only in the chain, so that no --skip gets round them.
+    bound_device(board)
+    known_runtime_version(board)
+    if not (paths := device_paths(board)) or paths[0] not in need(board.facts.devices):
+        raise NoEvidenceError("The NPU has no device node, so the runtime was not loaded")
+    return run_with_library(board, RKNN, paths, test, arguments, slowest_honest_s)

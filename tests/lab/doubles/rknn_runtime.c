@@ -1,0 +1,140 @@
+/* A librknnrt.so that follows the documented matmul interface and really computes, with the fault
+ * in FAULT. It reads its records by offset, apart from the probe's own declarations. */
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TENSOR_WORDS 83
+enum { RANK = 64, DIMS = 65, SIZE = 81 };
+enum { FP16 = 1, INT8 = 2, INT4 = 10 };
+
+const char version[] = "\0librknnrt version: " VERSION " (double@2025-01-01T00:00:00)";
+static int m, k, n, type, native, core, bits;
+static uint32_t *tensors;
+static uint8_t *bound[3];
+
+static int fault_is(const char *name)
+{
+    return strcmp(FAULT, name) == 0;
+}
+
+__attribute__((constructor)) static void note_loading(void)
+{
+    close(creat("/tmp/runtime-was-loaded", 0666));
+}
+
+static void describe(int index, uint32_t size, uint32_t rank, const uint32_t *dims)
+{
+    uint32_t *tensor = tensors + index * TENSOR_WORDS;
+    tensor[RANK] = rank, tensor[SIZE] = fault_is("strange-abi") ? 1 : size;
+    memcpy(tensor + DIMS, dims, rank * sizeof *dims);
+}
+
+int rknn_matmul_create(uint64_t *context, const int32_t *request, uint32_t *attributes)
+{
+    m = request[0], k = request[1], n = request[2], type = request[3], native = request[4];
+    bits = type == FP16 ? 16 : type == INT8 ? 8 : 4;
+    uint32_t a_tile = 128 / bits, b_tile = 256 / bits, c_tile = type == INT4 ? 8 : 4;
+    if (!m || k % 32 || n % b_tile || k > 4096)
+        abort();
+    tensors = attributes, *context = 1;
+    describe(0, m * k * bits / 8, native ? 3 : 2, (uint32_t[]){k / a_tile, m, a_tile});
+    describe(1, k * n * bits / 8, native ? 4 : 2, (uint32_t[]){n / b_tile, k / 32, b_tile, 32});
+    describe(2, m * n * (type == INT4 ? 2 : 4), native ? 3 : 2, (uint32_t[]){n / c_tile, m, c_tile});
+    return 0;
+}
+
+int rknn_matmul_set_core_mask(uint64_t context, int mask)
+{
+    core = fault_is("all-on-core-0") ? 0 : __builtin_ctz(mask);
+    return context == 1 && mask < 1 << CORES && CORES > 1 ? 0 : -1;
+}
+
+void *rknn_create_mem(uint64_t context, uint32_t size)
+{
+    void **memory = calloc(1, 40);
+    memory[0] = malloc(size);
+    return context == 1 && !fault_is("no-memory") ? memory : NULL;
+}
+
+/* Like the real one, this takes B as it is at this moment. */
+int rknn_matmul_set_io_mem(uint64_t context, uint8_t **memory, const uint32_t *tensor)
+{
+    int index = (tensor - tensors) / TENSOR_WORDS;
+    bound[index] = index == 1 ? memcpy(malloc(tensor[SIZE]), *memory, tensor[SIZE]) : *memory;
+    return context == 1 ? 0 : -7;
+}
+
+static int value(const uint8_t *bytes, size_t index)
+{
+    if (type == INT4)
+        return (int8_t)(bytes[index / 2] << (index % 2 ? 0 : 4)) >> 4;
+    if (type == INT8)
+        return (int8_t)bytes[index];
+    int half = ((const uint16_t *)bytes)[index], exponent = half >> 10 & 31;
+    int magnitude = exponent ? (1024 + (half & 1023)) >> (25 - exponent) : 0;
+    return half & 0x8000 ? -magnitude : magnitude;
+}
+
+static void multiply(void)
+{
+    int a_tile = 128 / bits, b_tile = 256 / bits, c_tile = type == INT4 ? 8 : 4;
+    int8_t *a = malloc(m * k), *b = malloc(k * n);
+    for (int at = 0; at < m * k; at++) {
+        int row = at / a_tile % m, depth = at / a_tile / m * a_tile + at % a_tile;
+        a[native ? row * k + depth : at] = value(bound[0], at);
+    }
+    for (int at = 0; at < k * n; at++) {
+        int block = at / 32 / b_tile, depth = native ? block % (k / 32) * 32 + at % 32 : at / n;
+        int column = native ? block / (k / 32) * b_tile + at / 32 % b_tile : at % n;
+        b[column * k + depth] = value(bound[1], at);
+    }
+    for (int at = 0; at < m * n; at++) {
+        int row = native ? at / c_tile % m : at / n;
+        int column = native ? at / c_tile / m * c_tile + at % c_tile : at % n;
+        int sum = fault_is("core-2-wrong") && core == 2 && row == 3 && column == 5;
+        for (int p = 0; p < k; p++)
+            sum += a[row * k + p] * b[column * k + p];
+        if (type == FP16)
+            ((float *)bound[2])[at] = sum;
+        else if (type == INT8)
+            ((int32_t *)bound[2])[at] = sum;
+        else
+            ((int16_t *)bound[2])[at] = sum;
+    }
+    free(a);
+    free(b);
+}
+
+/* Each line of the staged table has 100 characters, with a count in columns 5 to 14. */
+static void raise_interrupt(void)
+{
+    char count[12] = "";
+    int table = open("/staged/proc/interrupts", O_RDWR), place = 100 * (core + 1) + 5;
+    if (pread(table, count, 10, place) == 10) {
+        snprintf(count, sizeof count, "%10d", atoi(count) + 1);
+        if (pwrite(table, count, 10, place) != 10)
+            abort();
+    }
+    close(table);
+}
+
+int rknn_matmul_run(uint64_t context)
+{
+    static int jobs;
+    int is_shared = access("member1", F_OK) == 0;
+    if (fault_is("hang-second") && core == 1 && ++jobs == 2)
+        pause();
+    if (core == 1 && (fault_is("core-1-dead") || (fault_is("brown-out") && is_shared))) {
+        fputs("E RKNN: [00:00:01.000] failed to submit!, op id: 0, op name: MatMul\n", stderr);
+        return -1;
+    }
+    if (!fault_is("untouched"))
+        multiply();
+    if (!fault_is("on-the-cpu"))
+        raise_interrupt();
+    return context == 1 ? 0 : -7;
+}
