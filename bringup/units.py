@@ -27,6 +27,16 @@ def parse_size(text: str) -> int:
     return int(size)
 
 
+def parse_duration_s(text: str) -> float:
+    match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,3})?) *(s|sec|m|min|h)?", text.strip().lower())
+    seconds = float(match[1]) * {"s": 1, "m": 60, "h": 3600}[(match[2] or "s")[0]] if match else 0
+    if not 1 <= seconds <= 72 * 3600:
+        raise InputError(
+            f"{text!r} is not a time from 1 second to 72 hours", "Write it like 30s, 5m or 2h."
+        )
+    return seconds
+
+
 def format_size(size_bytes: int) -> str:
     for unit, name in ((GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")):
         if size_bytes >= unit:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, cast
 
 if TYPE_CHECKING:
-    from bringup.diagnosis.check import Check
+    from bringup.diagnosis.check import Board, Check
+    from bringup.diagnosis.findings import Finding
 
 
 class FamilyChecks(Protocol):
@@ -14,6 +15,9 @@ class FamilyChecks(Protocol):
 
     def for_runtime(self) -> "list[Check]":
         """From the library on, for a runtime that the user names on any other machine."""
+
+    def load_every_core(self, board: "Board", soak_s: float) -> "list[Finding]":
+        """Keeps all cores computing for that long, and judges each."""
 
 
 @dataclass(frozen=True)

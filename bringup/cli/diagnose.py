@@ -10,7 +10,7 @@ import typer
 from bringup.accelerators import FAMILIES
 from bringup.cli import options
 from bringup.cli.access import Access
-from bringup.cli.options import DEFAULT_TIMEOUT_S, Format
+from bringup.cli.options import DEFAULT_TIMEOUT_S, Format, GemmFormat
 from bringup.cli.output import Output
 from bringup.cli.progress import spinner
 from bringup.diagnosis.catalogue import load_catalogue
@@ -20,7 +20,7 @@ from bringup.diagnosis.engine import refuse_unknown_patterns
 from bringup.diagnosis.examine import examine_all
 from bringup.errors import InputError, did_you_mean
 from bringup.gemm.shape import parse_shape
-from bringup.units import GIB, parse_size
+from bringup.units import GIB, parse_duration_s, parse_size
 
 _MAX_ALLOCATION_BYTES = 2 * GIB
 
@@ -114,6 +114,15 @@ def gemm(
     layout: Annotated[
         str, typer.Option(metavar="NAME", help="row-major; on rknn also native.")
     ] = "row-major",
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="Vary M, K, N, type and layout, and draw conclusions.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Plot the sweep to a .svg or .png file.")
+    ] = None,
+    soak: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Load all cores for this long, such as 5m.")
+    ] = None,
     board: options.BoardProfile = None,
     runtime_dir: options.RuntimeDir = None,
     pack: options.Packs = None,
@@ -122,16 +131,25 @@ def gemm(
     via: options.Via = None,
     no_sudo: options.NoSudo = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT_S,
-    output_format: options.OutputFormat = Format.TEXT,
+    output_format: Annotated[
+        GemmFormat,
+        typer.Option(
+            "--format", case_sensitive=False, help="Report format.", rich_help_panel="Output"
+        ),
+    ] = GemmFormat.TEXT,
     output: options.OutputFile = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Run a matrix product on the NPU or on each CPU core, and verify it exactly."""
+    if plot and not sweep:
+        raise InputError("--plot draws a sweep", "Add --sweep.")
     backend = _backend(backend, ["cpu", *FAMILIES])
     if backend == "cpu" and runtime_dir:
         raise InputError("--runtime-dir names an NPU's runtime, which --backend cpu does not use")
     request = Request(
         gemm_only=True,
+        sweep=sweep,
+        soak_s=0 if soak is None else parse_duration_s(soak),
         dtype=dtype.lower(),
         layout=layout.lower(),
         profile=board,
@@ -141,7 +159,13 @@ def gemm(
         shape=parse_shape(shape) if shape is not None else None,
     )
     access = Access(inventory, ssh_config, via, no_sudo, timeout)
-    _run([target] if target else [], request, pack, access, Output(output_format, output, verbose))
+    _run(
+        [target] if target else [],
+        request,
+        pack,
+        access,
+        Output(output_format, output, verbose, plot=plot),
+    )
 
 
 def _run(

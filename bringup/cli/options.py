@@ -18,6 +18,12 @@ class Format(str, Enum):
     JSON = "json"
 
 
+class GemmFormat(str, Enum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+
+
 def positive_seconds(seconds: float) -> float:
     if not 0 < seconds <= 7 * 86400:  # also false for nan
         raise typer.BadParameter("must be more than 0 seconds and at most a week")

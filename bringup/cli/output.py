@@ -11,11 +11,12 @@ from typing import NoReturn
 import typer
 from rich.console import Console
 
-from bringup.cli.options import Format
+from bringup.cli.options import Format, GemmFormat
 from bringup.diagnosis.findings import BoardReport, exit_code, overall_status
 from bringup.errors import InputError
 from bringup.files import write_atomically
 from bringup.report.json_document import render_json
+from bringup.report.speeds import refuse_unless_plottable, render_csv, render_plot
 from bringup.report.terminal import print_reports
 
 
@@ -28,13 +29,17 @@ def make_console(file: io.StringIO | None = None, *, stderr: bool = False) -> Co
 
 @dataclass(frozen=True)
 class Output:
-    format: Format = Format.TEXT
+    format: Format | GemmFormat = Format.TEXT
     path: Path | None = None
     verbose: bool = False
     strict: bool = False
+    plot: Path | None = None
 
     def __post_init__(self) -> None:
         """Refuses a bad path before the run, not after it."""
+        if self.plot:
+            Output(path=self.plot)
+            refuse_unless_plottable(self.plot)
         if self.path is None:
             return
         folder = next(filter(os.path.exists, self.path.absolute().parents), Path("/"))
@@ -55,10 +60,15 @@ class Output:
             self.write_text(buffer.getvalue())
 
     def show(self, reports: Sequence[BoardReport]) -> None:
-        if self.format is Format.JSON:
+        if self.format == Format.JSON:
             self.write_text(render_json(reports, overall_status(reports, self.strict)))
+        elif self.format == GemmFormat.CSV:
+            self.write_text(render_csv(reports))
+            print_reports(make_console(stderr=True), reports, self.verbose)
         else:
             self.draw(lambda console: print_reports(console, reports, self.verbose))
+        if self.plot and any(report.gemm for report in reports):
+            write_atomically(self.plot, render_plot(reports, self.plot.suffix.lower()[1:]))
 
     def finish(self, reports: Sequence[BoardReport]) -> NoReturn:
         self.show(reports)

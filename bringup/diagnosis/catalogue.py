@@ -29,9 +29,21 @@ class Match(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     drivers: tuple[str, ...] = ()
 
 
+class Speed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A published speed of one core. It says nothing of any other shape, type or layout."""
+
+    shape: Annotated[str, msgspec.Meta(pattern=r"^[0-9]+x[0-9]+x[0-9]+$")]
+    dtype: str
+    layout: str
+    gops: Annotated[float, msgspec.Meta(gt=0)]
+    conditions: NonEmpty
+    source: NonEmpty
+
+
 class Npu(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     family: str
     carveout: Size | None = None  # the vendor's size
+    speeds: tuple[Speed, ...] = ()
 
     def __post_init__(self) -> None:
         if self.family not in FAMILIES:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bringup.accelerators import FAMILIES
+from bringup.accelerators import FAMILIES, Family
 from bringup.boot.checks import PATCH_CHECKS
 from bringup.diagnosis import generic
 from bringup.diagnosis.catalogue import Catalogue, Profile
@@ -10,7 +10,10 @@ from bringup.diagnosis.check import Check, Request
 from bringup.diagnosis.engine import selects
 from bringup.diagnosis.log_checks import LOG_CHECK, signature_check
 from bringup.errors import InputError, did_you_mean
-from bringup.gemm.cpu import CPU_GEMM_CHECK
+from bringup.gemm import cpu
+from bringup.gemm.references import SPEED_CHECK
+from bringup.gemm.soak import soak
+from bringup.gemm.sweep import sweep
 
 
 def chain_for(profile: Profile, request: Request, catalogue: Catalogue) -> list[Check]:
@@ -23,6 +26,10 @@ def chain_for(profile: Profile, request: Request, catalogue: Catalogue) -> list[
     else:
         npu_checks = FAMILIES[family].load_checks().for_runtime()
     chain = _around(npu_checks, catalogue)
+    if (request.sweep or request.soak_s) and (family or "cpu.gemm" in request.only):
+        chain += _studies(
+            chain, FAMILIES[family] if family and "npu.gemm" in request.only else None
+        )
     lacking = [p for p in request.only if not any(selects(p, check.id) for check in chain)]
     return chain + [Check(check_id, "", generic.asked_for_missing_check) for check_id in lacking]
 
@@ -42,7 +49,8 @@ def narrow_to_gemm(request: Request, profile: Profile) -> Request:
                 f"The {name} backend has no {what} {asked}", f"It has: {', '.join(offered)}."
             )
     npu_proofs = ("npu.gemm", "npu.interrupts", *["npu.scaling"] * (name == "rknn"))
-    only = npu_proofs if wants_npu else ("cpu.online", "cpu.gemm")
+    only = (*npu_proofs, "npu.speed") if wants_npu else ("cpu.online", "cpu.gemm")
+    only += ("gemm.sweep",) * request.sweep + ("gemm.soak",) * bool(request.soak_s)
     return replace(request, only=only)
 
 
@@ -69,12 +77,33 @@ def refuse_bad_references(catalogue: Catalogue) -> None:
                 )
 
 
+def _studies(chain: list[Check], family: Family | None) -> list[Check]:
+    """A sweep and a soak follow a GEMM that has passed, and repeat it."""
+    gemm = next(check for check in chain if check.id == ("npu.gemm" if family else "cpu.gemm"))
+    needs = (gemm.id, "npu.interrupts") if family else (gemm.id,)
+    if family:
+        variants, load = (family.dtypes, family.layouts), family.load_checks().load_every_core
+    else:
+        variants, load = (("int8",), ("row-major",)), cpu.load_every_core
+    return [
+        Check(
+            "gemm.sweep",
+            "Sweeping shapes",
+            lambda board: sweep(board, gemm, *variants),
+            needs,
+            active=True,
+        ),
+        Check("gemm.soak", "Soaking", lambda board: soak(board, gemm, load), needs, active=True),
+    ]
+
+
 def _around(npu_checks: list[Check], catalogue: Catalogue) -> list[Check]:
     return [
         *generic.BOARD_CHECKS,
-        CPU_GEMM_CHECK,  # before the NPU, whose driver can take the board down
+        cpu.CPU_GEMM_CHECK,  # before the NPU, whose driver can take the board down
         *PATCH_CHECKS,
         *npu_checks,
+        *[SPEED_CHECK] * any(check.id == "npu.gemm" for check in npu_checks),
         LOG_CHECK,
         *map(signature_check, catalogue.signatures.values()),
         *generic.SYSTEM_CHECKS,

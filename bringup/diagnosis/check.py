@@ -27,6 +27,8 @@ class Request:
     shape: Shape | None = None  # exactly this, or a refusal
     dtype: str = "int8"
     layout: str = "row-major"
+    sweep: bool = False
+    soak_s: float = 0
     gemm_only: bool = False  # one backend's GEMM, by default at a benchmark's size
     alloc_bytes: int | None = None
     find_largest_block: bool = False
@@ -42,6 +44,7 @@ class Board:
     catalogue: Catalogue
     request: Request
     prober: Prober | None = None
+    progress: Callable[[str], None] = field(default=lambda _: None)
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # of the checks so far
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # probe runs that checks share
 

@@ -1,7 +1,7 @@
 """Runs a chain of checks, and traces each consequence to its root cause."""
 
 import traceback
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from bringup.diagnosis.check import Board, Check
@@ -27,14 +27,12 @@ def refuse_unknown_patterns(patterns: Sequence[str], ids: Collection[str]) -> No
             )
 
 
-def run_checks(
-    checks: Sequence[Check], board: Board, progress: Callable[[str], None]
-) -> list[Finding]:
+def run_checks(checks: Sequence[Check], board: Board) -> list[Finding]:
     """Checks come in an order where each follows those that it needs."""
     chosen = _with_prerequisites(checks, board.request.only)
     for check in chosen:
         if check.active:
-            progress(check.title)
+            board.progress(check.title)
         board.findings[check.id] = [
             replace(
                 finding,

@@ -38,7 +38,7 @@ def examine_all(
     interrupted = threading.Event()
 
     def examine_one(target: Target) -> BoardReport:
-        deadline = Deadline(timeout_s, interrupted)
+        deadline = Deadline(timeout_s + request.soak_s, interrupted)
         return examine(
             target,
             connector,
@@ -100,9 +100,9 @@ def diagnose(
     )
     if request.gemm_only:
         request = narrow_to_gemm(request, profile)
-    prober = Prober(session) if session else None
-    board = Board(name, profile, collected, facts, catalogue, request, prober)
-    findings = run_checks(chain_for(profile, request, catalogue), board, progress)
+    prober = Prober(session, reads_sensors=request.gemm_only) if session else None
+    board = Board(name, profile, collected, facts, catalogue, request, prober, progress)
+    findings = run_checks(chain_for(profile, request, catalogue), board)
     if session and session.privilege.obstacle:
         findings = [_suggest_root(finding, session.privilege.obstacle) for finding in findings]
     return BoardReport(name, profile.id, findings, _describe(profile, facts))

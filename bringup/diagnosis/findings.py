@@ -41,6 +41,9 @@ class GemmRecord:
     simulated: bool
     layout: str = "row-major"
     setup_ms: float | None = None
+    clock_mhz: float | None = None
+    celsius: float | None = None
+    bound_by: str | None = None  # only a sweep can tell
 
 
 @dataclass(frozen=True)

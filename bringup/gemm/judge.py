@@ -1,6 +1,7 @@
 """From the probe's report of a GEMM to a finding, for any backend."""
 
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bringup.diagnosis.findings import Finding, GemmRecord, Status
@@ -26,23 +27,33 @@ class GemmJob:
     simulated: bool = False
     dtype: str = "int8"
     layout: str = "row-major"
+    soak_s: float = 0
 
     def __str__(self) -> str:
         return f"{self.shape} {self.dtype.upper()}" + " native" * (self.layout == "native")
 
     @property
     def arguments(self) -> dict[str, str | int]:
-        return {**self.shape._asdict(), "seed": SEED, "bits": _INPUT_BITS[self.dtype]}
+        return {
+            **self.shape._asdict(),
+            "seed": SEED,
+            "bits": _INPUT_BITS[self.dtype],
+            "soak_ms": int(self.soak_s * 1000),
+        }
 
     @property
     def slowest_honest_s(self) -> float:
-        return _MIN_RUNS * self.shape.operations / _SLOWEST_OPERATIONS_PER_S
+        return self.soak_s + _MIN_RUNS * self.shape.operations / _SLOWEST_OPERATIONS_PER_S
 
 
 def judge_gemm(job: GemmJob, outcome: Outcome, fix: str) -> Finding:
     """Return codes prove nothing: every run's digests must match the host's."""
     times_ns, fault = _read_runs(job, outcome)
-    record = None
+    record, runs = None, len(times_ns)
+    typical_ns = statistics.median(times_ns or [0])
+    if outcome.last("soak_ns"):
+        runs += outcome.number("soak_runs")
+        typical_ns = outcome.number("soak_ns") / max(1, outcome.number("soak_runs"))
     if times_ns:
         record = GemmRecord(
             job.backend,
@@ -51,9 +62,11 @@ def judge_gemm(job: GemmJob, outcome: Outcome, fix: str) -> Finding:
             job.dtype,
             *job.shape,
             correct=not (fault or outcome.failure) and len(times_ns) >= _MIN_RUNS,
-            gops=float(f"{job.shape.operations / max(1, statistics.median(times_ns)):.4g}"),
+            gops=float(f"{job.shape.operations / max(1, typical_ns):.4g}"),
             simulated=job.simulated,
             layout=job.layout,
+            clock_mhz=None if job.simulated else _clock_mhz(job, outcome),
+            celsius=max((value / 1000 for value in outcome.sensors("/temp$")), default=None),
             setup_ms=outcome.number("setup_ns") / 1e6 if outcome.last("setup_ns") else None,
         )
     if fault:
@@ -64,8 +77,26 @@ def judge_gemm(job: GemmJob, outcome: Outcome, fix: str) -> Finding:
         return Finding(Status.FAIL, summary, evidence, fix, gemm=record)
     if len(times_ns) < _MIN_RUNS:
         raise NoEvidenceError(f"The probe reported {len(times_ns)} runs, too few to judge")
-    summary = f"{job.unit} computed {job} exactly, {len(times_ns)} times"
+    summary = f"{job.unit} computed {job} exactly, {runs} times"
     return Finding(Status.PASS, summary, outcome.notes, gemm=record)
+
+
+def judge_together(jobs: Sequence[GemmJob], outcome: Outcome, fix: str) -> list[Finding]:
+    """One finding a core, or only that of the first to fail, which took the others down."""
+    if outcome.failure:
+        return [Finding(Status.FAIL, outcome.failure, outcome.messages, fix)]
+    first = outcome.last("failed_member")
+    return [
+        judge_gemm(job, outcome.member(i), fix)
+        for i, job in enumerate(jobs)
+        if first in ("", str(i))
+    ]
+
+
+def _clock_mhz(job: GemmJob, outcome: Outcome) -> float | None:
+    if job.backend == "cpu":
+        return next((khz / 1e3 for khz in outcome.sensors(f"/cpu{job.core}/cpufreq/")), None)
+    return next((hz / 1e6 for hz in outcome.sensors(r"[nt]pu/cur_freq$")), None)
 
 
 def _read_runs(job: GemmJob, outcome: Outcome) -> tuple[list[int], tuple[str, str] | None]:

@@ -1,5 +1,6 @@
 """What one run of the probe said, and how it ended."""
 
+import re
 from dataclasses import dataclass, replace
 
 from bringup.errors import NoEvidenceError
@@ -36,7 +37,17 @@ class Outcome:
         lines = "".join(f"{line}\n" for line in self.values.get(f"member{index}", ()))
         has_failed = self.last("failed_member") == str(index)
         status = self.number("failed_status") if has_failed else 0
-        return Outcome.parse(replace(self.result, stdout=lines.encode(), status=status))
+        member = Outcome.parse(replace(self.result, stdout=lines.encode(), status=status))
+        return replace(member, values=member.values | {"sensor": self.values.get("sensor", [])})
+
+    def sensors(self, pattern: str) -> list[int]:
+        """The sysfs readings, taken just after the test, whose paths match."""
+        pairs = (line.rpartition(" ") for line in self.values.get("sensor", ()))
+        return [
+            int(value)
+            for path, _, value in pairs
+            if re.search(pattern, path) and re.fullmatch(r"-?[0-9]{1,15}", value)
+        ]
 
     def last(self, key: str) -> str:
         return self.values.get(key, [""])[-1]

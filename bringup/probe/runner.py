@@ -19,6 +19,7 @@ _SHARE_OF_TIME_LEFT = 0.7
 @dataclass(frozen=True)
 class Prober:
     session: Session
+    reads_sensors: bool = False
 
     def run(
         self,
@@ -40,6 +41,7 @@ class Prober:
                 build.loader or "",
                 ":".join(library_path),
                 "yes" if count_interrupts else "",
+                "yes" if self.reads_sensors else "",
                 test,
                 *(f"{key}={value}" for key, value in arguments.items()),
             ],

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from bringup.diagnosis.findings import BoardReport, Finding, Status
@@ -22,7 +23,16 @@ _STYLES = {
 _LABEL_WIDTH = 10
 _MAX_WIDTH = 100
 # Passing findings that are the point of a run, so are shown without --verbose.
-_PROOFS = ("memory.alloc", "npu.alloc", "npu.gemm", "npu.interrupts", "npu.scaling", "cpu.gemm")
+_PROOFS = (
+    "memory.alloc",
+    "npu.alloc",
+    "npu.gemm",
+    "npu.interrupts",
+    "npu.scaling",
+    "npu.speed",
+    "cpu.gemm",
+    "gemm.soak",
+)
 
 
 def print_row(
@@ -69,6 +79,7 @@ def print_findings(console: Console, findings: Sequence[Finding], verbose: bool)
         if not finding.is_root_cause
         and finding.caused_by not in explained
         and (verbose or _is_notable(finding))
+        and not (finding.id == "gemm.sweep" and finding.status is Status.PASS)
     ]
     if rest:
         console.print()
@@ -77,6 +88,37 @@ def print_findings(console: Console, findings: Sequence[Finding], verbose: bool)
         print_row(console, finding.status.value, summary, _STYLES[finding.status])
         for line in finding.evidence if verbose else _fallbacks(finding, rest):
             print_row(console, "", line, style="dim")
+    _print_sweep(console, [finding for finding in findings if finding.id == "gemm.sweep"])
+
+
+def _print_sweep(console: Console, findings: Sequence[Finding]) -> None:
+    records = [finding.gemm for finding in findings if finding.gemm]
+    if not records:
+        return
+    console.print()
+    table = Table(
+        "shape", "type", "layout", "ms", "GOP/s", "MHz", "°C", "bound by", box=None, pad_edge=False
+    )
+    for column in table.columns[3:7]:
+        column.justify = "right"
+    for r in records:
+        milliseconds = 2 * r.m * r.k * r.n / r.gops / 1e6
+        figures = (
+            f"{v:.4g}" if v is not None else "-"
+            for v in (milliseconds, r.gops, r.clock_mhz, r.celsius)
+        )
+        table.add_row(
+            f"{r.m}x{r.k}x{r.n}",
+            r.dtype,
+            r.layout,
+            *figures,
+            r.bound_by or "-" if r.correct else "WRONG",
+        )
+    console.print(table)
+    console.print()
+    for finding in findings:
+        if finding.status is Status.PASS and not finding.gemm:
+            _print_wrapped(console, f"{finding.summary}.", "")
 
 
 def _print_wrapped(console: Console, text: str, style: str) -> None:
@@ -88,7 +130,7 @@ def _is_notable(finding: Finding) -> bool:
     if finding.status is Status.PASS:
         return finding.id in _PROOFS
     if finding.status is Status.SKIP:
-        return finding.id == "cpu.gemm" and finding.subject is not None
+        return finding.id == "gemm.sweep" or (finding.id == "cpu.gemm" and bool(finding.subject))
     return finding.caused_by is None
 
 

@@ -1,7 +1,8 @@
 """The order of the TPU's checks, and what each one needs."""
 
 from bringup.accelerators.cvitek import carveout, driver, proofs
-from bringup.diagnosis.check import Check
+from bringup.diagnosis.check import Board, Check
+from bringup.diagnosis.findings import Finding
 
 
 def for_board() -> list[Check]:
@@ -119,3 +120,7 @@ def for_runtime() -> list[Check]:
             subject="tpu",
         ),
     ]
+
+
+def load_every_core(board: Board, soak_s: float) -> list[Finding]:
+    return [proofs.tpu_computes(board, soak_s)]

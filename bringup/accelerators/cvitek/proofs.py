@@ -68,16 +68,20 @@ def runtime_allocates(board: Board) -> Finding:
     return _allocate(board, "cvitek", "The simulator" if simulated else "The runtime", find_largest)
 
 
-def tpu_computes(board: Board) -> Finding:
+def tpu_computes(board: Board, soak_s: float = 0) -> Finding:
     require_idle(board, [TPU_DEVICE], "TPU")
     simulated = _is_simulated(board)
     unit = "The simulated TPU" if simulated else "The TPU"
-    job = GemmJob("cvitek", unit, choose_tpu_shape(board, simulated), 0, simulated)
+    job = GemmJob("cvitek", unit, choose_tpu_shape(board, simulated), 0, simulated, soak_s=soak_s)
     outcome = _run(board, "cvitek-gemm", job.arguments, job.slowest_honest_s)
     if outcome.stage == "chip":
         raise NoEvidenceError(f"bringup cannot program this TPU: {outcome.last('error')}")
     board.outcomes["cvitek-gemm"] = outcome
-    return judge_gemm(job, outcome, _GEMM_FIX)
+    finding = judge_gemm(job, outcome, _GEMM_FIX)
+    rate_hz = (if_present(board.facts.clock_rates_hz) or {}).get("clk_tpu")
+    if finding.gemm and rate_hz and not simulated:
+        return replace(finding, gemm=replace(finding.gemm, clock_mhz=rate_hz / 1e6))
+    return finding
 
 
 def tpu_raised_interrupts(board: Board) -> Finding:

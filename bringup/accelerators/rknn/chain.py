@@ -3,6 +3,8 @@
 from bringup.accelerators.rknn import cores, driver, proofs, versions
 from bringup.diagnosis.check import Check
 
+load_every_core = proofs.load_every_core
+
 
 def for_board() -> list[Check]:
     return [

@@ -14,7 +14,7 @@ from bringup.diagnosis.check import Board
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import InputError, NoEvidenceError
 from bringup.facts.fact import if_present, need
-from bringup.gemm.judge import GemmJob, judge_gemm
+from bringup.gemm.judge import GemmJob, judge_gemm, judge_together
 from bringup.gemm.shape import lacks_memory
 from bringup.probe.outcome import Outcome
 from bringup.units import MIB, format_size
@@ -147,19 +147,7 @@ def cores_work_together(board: Board) -> Finding:
         return _follow_gemm(board)
     if len(cores := list_cores(board)) == 1:
         return Finding(Status.SKIP, "The NPU has one core")
-    jobs = [_job(board, cores, core) for core in cores]
-    outcome = _work(board, "rknn-together", _arguments(jobs[0], cores), jobs[0].slowest_honest_s)
-    if outcome.failure:
-        return Finding(
-            Status.FAIL, f"With all cores at work, {outcome.failure}", outcome.messages, _GEMM_FIX
-        )
-    # The member that failed first took the others down with it.
-    first = outcome.last("failed_member")
-    findings = [
-        _judge(job, outcome.member(index))
-        for index, job in enumerate(jobs)
-        if first in ("", str(index))
-    ]
+    findings = load_every_core(board, 0)
     if failure := next(
         (finding for finding in findings if finding.status is not Status.PASS), None
     ):
@@ -169,7 +157,8 @@ def cores_work_together(board: Board) -> Finding:
     gops = len(records) * min(record.gops for record in records)
     scaling = gops / max(record.gops for record in alone if record)
     summary = (
-        f"All {len(cores)} NPU cores computed {jobs[0]} exactly at once, at {scaling:.2f} times "
+        f"All {len(cores)} NPU cores computed {_job(board, cores, cores[0])} exactly at once, at "
+        f"{scaling:.2f} times "
         "one core's speed"
     )
     return Finding(
@@ -177,6 +166,15 @@ def cores_work_together(board: Board) -> Finding:
         summary,
         gemm=replace(records[0], core=None, gops=float(f"{gops:.4g}"), setup_ms=None),
     )
+
+
+def load_every_core(board: Board, soak_s: float) -> list[Finding]:
+    cores = list_cores(board)
+    if any(core.count_in(need(board.facts.interrupts)) is None for core in cores):
+        raise NoEvidenceError("Not every NPU core has its interrupt, so they got no joint load")
+    jobs = [replace(_job(board, cores, core), soak_s=soak_s) for core in cores]
+    outcome = _work(board, "rknn-together", _arguments(jobs[0], cores), jobs[0].slowest_honest_s)
+    return judge_together(jobs, outcome, _GEMM_FIX)
 
 
 def _follow_gemm(board: Board) -> Finding:

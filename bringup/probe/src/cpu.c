@@ -1,4 +1,4 @@
-/* INT8 GEMM on one pinned CPU core. */
+/* INT8 GEMM on pinned CPU cores. */
 #include "probe.h"
 
 #include <errno.h>
@@ -57,9 +57,9 @@ static void multiply(struct gemm *g)
     }
 }
 
-void cpu_gemm(void)
+static void gemm_on_core(int wanted)
 {
-    core = (int)number_argument("core");
+    core = wanted;
     pin();
     struct gemm g = gemm_from_arguments();
     g.a = allocate(g.m, g.k);
@@ -68,4 +68,21 @@ void cpu_gemm(void)
     stage("the INT8 kernel");
     gemm_fill_inputs(&g);
     gemm_measure(&g, &(struct gemm_backend){require_core, multiply, require_core});
+}
+
+void cpu_gemm(void)
+{
+    gemm_on_core((int)number_argument("core"));
+}
+
+static void gemm_as_member(unsigned member)
+{
+    char key[32];
+    snprintf(key, sizeof key, "core%u", member);
+    gemm_on_core((int)number_argument(key));
+}
+
+void cpu_together(void)
+{
+    run_together(number_argument("cores"), gemm_as_member);
 }

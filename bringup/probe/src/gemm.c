@@ -55,7 +55,7 @@ void gemm_fill_inputs(struct gemm *g)
 }
 
 /* Sums with odd 64-bit weights: any one wrong value changes its row's and its column's. */
-static void report_digests(const struct gemm *g)
+static void report_run(const struct gemm *g, uint64_t elapsed_ns)
 {
     uint64_t *rows = allocate(g->m, sizeof *rows);
     uint64_t *columns = allocate(g->n, sizeof *columns);
@@ -73,6 +73,7 @@ static void report_digests(const struct gemm *g)
             columns[j] += (uint64_t)(int64_t)value * row_weight;
         }
     }
+    report("elapsed_ns", "%" PRIu64, elapsed_ns);
     report("untouched", "%zu", untouched);
     report_words("rows", rows, g->m);
     report_words("columns", columns, g->n);
@@ -88,24 +89,51 @@ uint64_t now_ns(void)
     return (uint64_t)time.tv_sec * 1000000000u + (uint64_t)time.tv_nsec;
 }
 
+static uint64_t run_once(struct gemm *g, const struct gemm_backend *backend, bool in_step)
+{
+    memset(g->c, POISON_BYTE, g->m * g->n * sizeof *g->c);
+    if (backend->before_run)
+        backend->before_run(g);
+    if (in_step)
+        wait_for_the_others();
+    uint64_t start_ns = now_ns();
+    backend->run(g);
+    uint64_t elapsed_ns = now_ns() - start_ns;
+    if (backend->after_run)
+        backend->after_run(g);
+    return elapsed_ns;
+}
+
+/* Keeps the load on. Each result must equal the last one reported, which the host verifies. */
+static void soak(struct gemm *g, const struct gemm_backend *backend, uint64_t until_ns)
+{
+    size_t size = g->m * g->n * sizeof *g->c;
+    void *reported = memcpy(allocate(1, size), g->c, size);
+    uint64_t runs = 0, total_ns = 0;
+
+    quiet_stages("a job under sustained load");
+    for (bool is_same = true; is_same && (!runs || now_ns() < until_ns); runs++) {
+        uint64_t elapsed_ns = run_once(g, backend, false);
+        total_ns += elapsed_ns;
+        if (!(is_same = memcmp(reported, g->c, size) == 0))
+            report_run(g, elapsed_ns);
+    }
+    report("soak_runs", "%" PRIu64, runs);
+    report("soak_ns", "%" PRIu64, total_ns);
+}
+
 void gemm_measure(struct gemm *g, const struct gemm_backend *backend)
 {
-    uint64_t total_ns = 0;
-    for (int run = 0; run < MAX_RUNS; run++) {
-        /* Processes that run in step must all make the same number of runs. */
+    uint64_t total_ns = 0, start_ns = now_ns(), soak_ms = number_argument("soak_ms");
+    /* Processes that run in step must all make the same number of runs. */
+    int most_runs = soak_ms ? MIN_RUNS : MAX_RUNS;
+    for (int run = 0; run < most_runs; run++) {
         if (run >= MIN_RUNS && total_ns >= ENOUGH_NS && !is_together())
             break;
-        memset(g->c, POISON_BYTE, g->m * g->n * sizeof *g->c);
-        if (backend->before_run)
-            backend->before_run(g);
-        wait_for_the_others();
-        uint64_t start_ns = now_ns();
-        backend->run(g);
-        uint64_t elapsed_ns = now_ns() - start_ns;
-        if (backend->after_run)
-            backend->after_run(g);
+        uint64_t elapsed_ns = run_once(g, backend, true);
         total_ns += elapsed_ns;
-        report("elapsed_ns", "%" PRIu64, elapsed_ns);
-        report_digests(g);
+        report_run(g, elapsed_ns);
     }
+    if (soak_ms)
+        soak(g, backend, start_ns + soak_ms * 1000000);
 }

@@ -8,6 +8,7 @@ static const struct {
     void (*run)(void);
 } tests[] = {
     {"cpu-gemm", cpu_gemm},
+    {"cpu-together", cpu_together},
 #ifndef PROBE_STATIC /* a static program cannot dlopen a vendor runtime */
     {"ion-alloc", ion_alloc},
     {"ion-largest", ion_largest},

@@ -14,6 +14,8 @@ void report(const char *key, const char *format, ...) __attribute__((format(prin
 void report_words(const char *key, const uint64_t *words, size_t count);
 /* Names the call about to be made, so that an abort or a hang can be placed. */
 void stage(const char *name);
+/* One last stage, for a loop whose own would flood the report. */
+void quiet_stages(const char *name);
 _Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *allocate(size_t count, size_t size);
 
@@ -63,6 +65,7 @@ void report_largest_block(bool (*can_allocate)(uint64_t size));
 
 /* The tests. */
 void cpu_gemm(void);
+void cpu_together(void);
 void ion_alloc(void);
 void ion_largest(void);
 void cvitek_load(void);

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 static FILE *host;
+static const char *current_stage;
+static bool is_quiet;
 
 /* Vendor code prints on standard output, so that goes to standard error instead. */
 void report_open(void)
@@ -47,14 +49,24 @@ void report_words(const char *key, const uint64_t *words, size_t count)
     fflush(host);
 }
 
+void quiet_stages(const char *name)
+{
+    stage(name);
+    is_quiet = true;
+}
+
 void stage(const char *name)
 {
-    report("stage", "%s", name);
+    current_stage = name;
+    if (!is_quiet)
+        report("stage", "%s", name);
 }
 
 void give_up(const char *format, ...)
 {
     va_list values;
+    if (is_quiet)
+        report("stage", "%s", current_stage);
     va_start(values, format);
     write_line("error", format, values);
     va_end(values);

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_MEMBERS 16
+#define MAX_MEMBERS 256
 
 static atomic_uint *arrivals;
 static unsigned members, rounds;

@@ -132,6 +132,8 @@ int rknn_matmul_run(uint64_t context)
         fputs("E RKNN: [00:00:01.000] failed to submit!, op id: 0, op name: MatMul\n", stderr);
         return -1;
     }
+    if (fault_is("tires") && is_shared && core == 2 && ++jobs == 8)
+        return 0;
     if (!fault_is("untouched"))
         multiply();
     if (!fault_is("on-the-cpu"))
