@@ -276,6 +276,7 @@ section modules 256 modules
 section module-files 64 existing /mnt/system/ko/*.ko
 section drivers 256 drivers
 section devices 16 devices
+section acpi-npus 4 existing /sys/bus/acpi/devices/CIXH4000:*
 section interrupts 2048 show /proc/interrupts
 section mounts 1024 show /proc/mounts
 section device-tree 8192 device_tree

@@ -10,7 +10,7 @@ from bringup.diagnosis.detect import detect_profile, match_score
 from bringup.diagnosis.engine import failure_behind
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import NoEvidenceError
-from bringup.facts.fact import Absent, Missing, if_present, need
+from bringup.facts.fact import Absent, Missing, Unreadable, if_present, need
 from bringup.text import count_of, format_ranges
 from bringup.units import MIB, format_size
 
@@ -51,25 +51,17 @@ def profile_fits(board: Board) -> Finding:
 
 def no_npu_is_overlooked(board: Board) -> Finding:
     """For a profile without an NPU: one that we cannot test must not pass in silence."""
-    if board.request.profile or isinstance(board.facts.tree, Absent):
+    if board.request.profile:
         return Finding(Status.SKIP, "This profile has no NPU")
-    if isinstance(tree := board.facts.tree, Missing):
+    tree, fix = board.facts.tree, "To check only the rest of the board, pass --board generic."
+    if isinstance(tree, Unreadable):
         summary = f"Nothing shows whether the board has an NPU. {tree.reason}"
-        return Finding(
-            Status.UNKNOWN, summary, fix="Name the board with --board, or --board generic."
-        )
-    nodes = [
-        node
-        for node in tree.root.walk()
-        if any(map(_NPU_COMPATIBLE.search, node.strings("compatible")))
-    ]
-    if nodes:
-        return Finding(
-            Status.UNKNOWN,
-            "The device tree describes an NPU that no profile covers, so it was not tested",
-            [cite(node, "compatible") for node in nodes[:3]],
-            "To check only the rest of the board, pass --board generic.",
-        )
+        return Finding(Status.UNKNOWN, summary, fix=f"Name the board with --board. {fix}")
+    nodes = () if isinstance(tree, Missing) else tree.root.walk()
+    npus = [n for n in nodes if any(map(_NPU_COMPATIBLE.search, n.strings("compatible")))]
+    if evidence := [cite(node, "compatible") for node in npus] + need(board.facts.acpi_npus):
+        summary = "The board has an NPU that no profile covers, so it was not tested"
+        return Finding(Status.UNKNOWN, summary, evidence[:3], fix)
     return Finding(Status.SKIP, "This profile has no NPU")
 
 

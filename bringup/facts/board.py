@@ -39,6 +39,7 @@ class Facts:
     governors: dict[str, str] | Missing
     thermal: system.Thermal | Missing
     clock_rates_hz: dict[str, int] | Missing
+    acpi_npus: list[str] | Missing
     interrupts: str | Missing
     drm: dict[str, str] | Missing
     patch_journal: str | Missing
@@ -73,6 +74,7 @@ def read_facts(capture: Capture) -> Facts:
         governors=read("governors", "the frequency governors", parse_values),
         thermal=read("thermal", "thermal zones", system.parse_thermal),
         clock_rates_hz=read("clocks", "the clock tree", drivers.parse_clock_rates),
+        acpi_npus=read("acpi-npus", "the ACPI devices", split_lines),
         interrupts=read("interrupts", "/proc/interrupts", str),
         drm=read("drm", "the DRM devices", parse_values),
         patch_journal=read("patch-journal", "a trial's journal", str.strip),

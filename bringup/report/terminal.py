@@ -179,8 +179,8 @@ def _verdict(report: BoardReport) -> str:
             line += " Nothing was computed."
         elif any(record.simulated for record in report.gemm):
             line += " The NPU was a simulator."
-        elif any(f.id == "npu.gemm" and f.status is Status.SKIP for f in report.findings):
-            line += " The NPU computed nothing."
+        elif all(record.backend == "cpu" for record in report.gemm):
+            line += " No NPU was tested."
     return line
 
 
