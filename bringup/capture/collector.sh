@@ -175,7 +175,7 @@ device_tree() {
         encode </sys/firmware/fdt
     elif [ -d /sys/firmware/devicetree/base ]; then
         cd /sys/firmware/devicetree/base && tar cf - . 2>/dev/null | encode
-    elif [ -e /sys/firmware/fdt ] || ! ls /sys/firmware >/dev/null 2>&1; then
+    elif [ -e /sys/firmware/fdt ] || { [ -d /sys/firmware ] && ! ls /sys/firmware >/dev/null; }; then
         echo "cannot read /sys/firmware"
         return 1
     else
