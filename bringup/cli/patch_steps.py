@@ -2,7 +2,7 @@
 
 import time
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -79,7 +79,7 @@ def patch_file(
         _conclude(
             "done", f"Wrote {destination}. The original is {plain_file.backup_path(destination)}."
         )
-    elif not is_in_place and (not consent.dry_run or consent.is_given("")):
+    elif not is_in_place and replace(consent, yes=True).is_given("Write it?"):  # -o risks nothing
         write_atomically(destination, patch.content)
         _conclude("done", f"Wrote {destination}.")
 

@@ -162,9 +162,8 @@ def _program_line(settings: Mapping[str, str]) -> bytes:
 
 def _split_marks(output: bytes, mark: str) -> tuple[bytes, list[tuple[str, str]]]:
     """The script's own bytes, without the login's chatter around them, and our marker lines."""
-    body = output.partition(f"\n{mark} begin\n".encode())[2].partition(f"\n{mark} end\n".encode())[
-        0
-    ]
+    begin, end = (f"\n{mark} {word}\n".encode() for word in ("begin", "end"))
+    body = output.partition(begin)[2].partition(end)[0]
     pattern = re.compile(rb"\n%s (\w+) ?(.*)\n" % mark.encode())
     marks = [(key.decode(), text.decode(errors="replace")) for key, text in pattern.findall(body)]
     return pattern.sub(b"", body), marks

@@ -48,6 +48,13 @@ class _Watchdog:
         self._cancelled.set()
 
 
+class _QuietTransport(paramiko.Transport):
+    def run(self) -> None:
+        """On ending, this thread closes its channel through the gateway, which may be gone."""
+        with suppress(*_LINK_FAILURES):
+            super().run()
+
+
 class SshTransport:
     def __init__(self, route: Sequence[Hop], password: str | None, deadline: Deadline) -> None:
         """The password is for the last hop alone; gateways take keys."""
@@ -115,7 +122,7 @@ class SshTransport:
         transports: list[paramiko.Transport] = []
 
         def make_transport(*arguments: Any, **options: Any) -> paramiko.Transport:
-            transports.append(paramiko.Transport(*arguments, **options))
+            transports.append(_QuietTransport(*arguments, **options))
             security = transports[0].get_security_options()
             security.key_types = known_hosts.prefer_known_types(security.key_types)
             return transports[0]

@@ -211,3 +211,12 @@ def test_a_login_shell_that_ends_late_does_not_close_the_next_channel(user, powe
     with Connector(SshConfig(None)).connect(Target("duos", "duos"), Deadline(100)) as session:
         outputs = [session.shell.run("echo $1", [str(i)], limit_s=20).stdout for i in range(150)]
     assert outputs == [b"%d\n" % i for i in range(150)]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_closing_a_route_through_gateways_raises_in_no_thread(user, power_on, duo, key):
+    board = power_on(duo, "sshd", name="gateway")
+    user.knows("duos", board.port, key, extra="ProxyJump gateway,gateway")
+    for _ in range(10):
+        with Connector(SshConfig(None)).connect(Target("duos", "duos"), Deadline(60)) as session:
+            assert session.privilege.is_root
