@@ -108,7 +108,8 @@ def test_reverts_after_the_power_cycle_command(user, boot_board, fault):
     assert "recovery by itself" in run.text and board.files() == files
 
 
-@pytest.mark.parametrize("fault", [pytest.param("early-panic", marks=exhaustive), "hang"])
+@exhaustive
+@pytest.mark.parametrize("fault", ["early-panic", "hang"])
 def test_without_that_command_the_user_is_told_to_cycle_the_power(user, boot_board, fault):
     board = boot_board()
     files = board.files()
