@@ -128,3 +128,10 @@ def run_with_library(
         library_path=[posixpath.dirname(library.path), *family.library_folders],
         count_interrupts=test.endswith("-gemm"),
     )
+
+
+def follow_gemm(board: Board) -> Finding:
+    """For a check that has nothing to go on because a GEMM was not run."""
+    gemm = next(finding for finding in board.findings["npu.gemm"] if not finding.gemm)
+    cause = gemm.caused_by or (gemm.id if gemm.is_root_cause else None)
+    return Finding(gemm.status, gemm.summary, caused_by=cause)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bringup.boot.discover import Lead, discover
 from bringup.boot.files import digest_of
 from bringup.boot.partition import Partition
+from bringup.boot.state import PatchRecord
 from bringup.devicetree.container import MAX_FILE_BYTES, TreeFile, open_tree, open_trees
 from bringup.devicetree.diff import diff_trees
 from bringup.devicetree.patch import as_booted
@@ -33,9 +34,9 @@ def locate(partition: Partition, live: Tree | None, named: str | None = None) ->
         candidates = open_trees(lead.file, _read(partition, lead.file), lead.configuration)
     else:
         candidates = _in_folder(partition, lead, live)
-    candidates = [_with_overlays(partition, lead, file) for file in candidates]
+    candidates = _with_overlays(partition, lead, candidates)
     if live:
-        file, evidence = _best_match(partition, candidates, live, lead)
+        file, evidence = _best_match(partition.read_record(), candidates, live, lead)
         return Located(file, [lead.evidence, *evidence], lead)
     if len(candidates) != 1:
         raise _ambiguous(
@@ -56,12 +57,12 @@ def _named(partition: Partition, live: Tree | None, named: str) -> Located:
     except InputError:
         lead = None
     if lead and (file.path == lead.file or file.path.startswith(f"{lead.folder}/")):
-        file = _with_overlays(partition, lead, file)
+        (file,) = _with_overlays(partition, lead, [file])
     else:
         lead = None
     evidence = [
         "--dtb names it",
-        *([_describe(_differences(partition, file, live))] if live else []),
+        *([_describe(_differences(partition.read_record(), file, live))] if live else []),
     ]
     return Located(file, evidence, lead)
 
@@ -88,14 +89,14 @@ def _in_folder(partition: Partition, lead: Lead, live: Tree | None) -> list[Tree
     return [file for path in paths for file in open_trees(path, _read(partition, path))]
 
 
-def _with_overlays(partition: Partition, lead: Lead, file: TreeFile) -> TreeFile:
+def _with_overlays(partition: Partition, lead: Lead, files: Sequence[TreeFile]) -> list[TreeFile]:
     overlays = tuple((path, open_tree(path, _read(partition, path)).tree) for path in lead.overlays)
-    return replace(file, overlays=file.overlays + overlays)
+    return [replace(file, overlays=file.overlays + overlays) for file in files]
 
 
-def _differences(partition: Partition, file: TreeFile, live: Tree) -> frozenset[str]:
+def _differences(record: PatchRecord | None, file: TreeFile, live: Tree) -> frozenset[str]:
     """Our own patch does not count against a file: not yet booted, it would favour a sibling."""
-    record, ours = partition.read_record(), set()
+    ours = set()
     if record and record.patched_sha256 == digest_of(file.content):
         ours = {place for e in record.expected for place in (e.path, f"{e.path}:{e.name}")}
     differences = diff_trees(as_booted(file, file.tree), live, booted=True)
@@ -110,7 +111,7 @@ def _describe(places: frozenset[str]) -> str:
 
 
 def _best_match(
-    partition: Partition, candidates: Sequence[TreeFile], live: Tree, lead: Lead
+    record: PatchRecord | None, candidates: Sequence[TreeFile], live: Tree, lead: Lead
 ) -> tuple[TreeFile, list[str]]:
     if not candidates:
         raise InputError(
@@ -118,7 +119,7 @@ def _best_match(
             "Name the tree with --dtb PATH#IMAGE.",
         )
     (places, best), *others = sorted(
-        ((_differences(partition, c, live), c) for c in candidates), key=lambda pair: len(pair[0])
+        ((_differences(record, c, live), c) for c in candidates), key=lambda pair: len(pair[0])
     )
     size = sum(len(node.properties) for node in live.root.walk())
     is_same_board = bool(

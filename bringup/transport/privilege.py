@@ -31,10 +31,6 @@ class Privilege:
     obstacle: str | None = None  # what keeps us from being root
 
     @property
-    def can_be_root(self) -> bool:
-        return self.obstacle is None
-
-    @property
     def wants_password(self) -> bool:
         return self.obstacle == _OBSTACLES["password"]
 

@@ -8,7 +8,12 @@ from bringup.accelerators.cvitek.carveout import LEAST_USEFUL_BYTES
 from bringup.accelerators.cvitek.driver import DEVICES, ION_DEVICE, TPU_DEVICE
 from bringup.accelerators.cvitek.shapes import choose_tpu_shape
 from bringup.accelerators.devices import require_idle
-from bringup.accelerators.runtime import copies_agree, library_suits_board, run_with_library
+from bringup.accelerators.runtime import (
+    copies_agree,
+    follow_gemm,
+    library_suits_board,
+    run_with_library,
+)
 from bringup.diagnosis.check import Board
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import NoEvidenceError
@@ -89,13 +94,7 @@ def tpu_raised_interrupts(board: Board) -> Finding:
     if _is_simulated(board):
         return Finding(Status.SKIP, _ON_SIMULATOR)
     if (outcome := board.outcomes.get("cvitek-gemm")) is None:
-        gemm = board.findings["npu.gemm"][0]
-        return replace(
-            gemm,
-            id="",
-            fix=None,
-            caused_by=gemm.caused_by or (gemm.id if gemm.is_root_cause else None),
-        )
+        return follow_gemm(board)
     before, after = (
         count_interrupts("\n".join(outcome.values.get(key, ())), _INTERRUPT)
         for key in ("interrupts_before", "interrupts_after")

@@ -9,7 +9,7 @@ from bringup.accelerators.rknn.cores import Core, list_cores
 from bringup.accelerators.rknn.driver import bound_device, device_paths
 from bringup.accelerators.rknn.shapes import choose_npu_shape
 from bringup.accelerators.rknn.versions import UPDATE_KERNEL, known_runtime_version
-from bringup.accelerators.runtime import library_suits_board, run_with_library
+from bringup.accelerators.runtime import follow_gemm, library_suits_board, run_with_library
 from bringup.diagnosis.check import Board
 from bringup.diagnosis.findings import Finding, Status
 from bringup.errors import InputError, NoEvidenceError
@@ -105,7 +105,7 @@ def _without_interrupt(board: Board, core: Core) -> Finding:
 
 def jobs_ran_on_their_cores(board: Board) -> Iterator[Finding]:
     if not any(finding.gemm for finding in board.findings["npu.gemm"]):
-        yield _follow_gemm(board)
+        yield follow_gemm(board)
         return
     cores, misplaced = list_cores(board), []
     for core in (core for core in cores if core.subject in board.outcomes):
@@ -144,7 +144,7 @@ def jobs_ran_on_their_cores(board: Board) -> Iterator[Finding]:
 def cores_work_together(board: Board) -> Finding:
     alone = [finding.gemm for finding in board.findings["npu.gemm"]]
     if not all(alone):
-        return _follow_gemm(board)
+        return follow_gemm(board)
     if len(cores := list_cores(board)) == 1:
         return Finding(Status.SKIP, "The NPU has one core")
     findings = load_every_core(board, 0)
@@ -175,13 +175,6 @@ def load_every_core(board: Board, soak_s: float) -> list[Finding]:
     jobs = [replace(_job(board, cores, core), soak_s=soak_s) for core in cores]
     outcome = _work(board, "rknn-together", _arguments(jobs[0], cores), jobs[0].slowest_honest_s)
     return judge_together(jobs, outcome, _GEMM_FIX)
-
-
-def _follow_gemm(board: Board) -> Finding:
-    """For a check that has nothing to go on because a GEMM was not run."""
-    gemm = next(finding for finding in board.findings["npu.gemm"] if not finding.gemm)
-    cause = gemm.caused_by or (gemm.id if gemm.is_root_cause else None)
-    return Finding(gemm.status, gemm.summary, caused_by=cause)
 
 
 def _rise(core: Core, outcome: Outcome) -> int:
